@@ -1,0 +1,34 @@
+//! The values that pass between readers, methods and writers.
+
+mod alignment;
+mod archive;
+mod clustering;
+mod distances;
+mod embedding;
+mod features;
+mod genotypes;
+mod heatmap;
+mod kinship;
+mod mapped;
+mod record;
+mod sheet;
+mod table;
+mod tree;
+mod variants;
+pub mod wording;
+
+pub use alignment::*;
+pub use archive::*;
+pub use clustering::*;
+pub use distances::*;
+pub use embedding::*;
+pub use features::*;
+pub use genotypes::*;
+pub use heatmap::*;
+pub use kinship::*;
+pub use mapped::*;
+pub use record::*;
+pub use sheet::*;
+pub use table::*;
+pub use tree::*;
+pub use variants::*;

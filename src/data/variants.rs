@@ -1,0 +1,80 @@
+use serde::{Deserialize, Serialize};
+
+/// One site with two alleles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variant<'a> {
+    /// An index into [`Variants::contigs`].
+    pub contig: u32,
+    /// The position on the contig, from 1.
+    pub position: u64,
+    /// The id as read; it may repeat or be `.`.
+    pub id: &'a str,
+    /// The reference allele.
+    pub reference: &'a str,
+    /// The allele that dosages count.
+    pub alternate: &'a str,
+}
+
+/// A list of variants, with their text in one buffer since there are millions.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Variants {
+    /// The names of the contigs.
+    pub contigs: Vec<String>,
+    contig: Vec<u32>,
+    position: Vec<u64>,
+    text: String,
+    /// Where each variant's id, reference and alternate allele end in `text`.
+    ends: Vec<[usize; 3]>,
+}
+
+impl Variants {
+    /// An empty list on the given contigs.
+    pub fn on(contigs: Vec<String>) -> Self {
+        Self { contigs, ..Self::default() }
+    }
+
+    /// The number of variants.
+    pub fn len(&self) -> usize {
+        self.contig.len()
+    }
+
+    /// Whether there is none.
+    pub fn is_empty(&self) -> bool {
+        self.contig.is_empty()
+    }
+
+    /// Appends a variant.
+    pub fn push(&mut self, variant: Variant) {
+        self.contig.push(variant.contig);
+        self.position.push(variant.position);
+        self.ends.push([variant.id, variant.reference, variant.alternate].map(|field| {
+            self.text.push_str(field);
+            self.text.len()
+        }));
+    }
+
+    /// The variant at `index`.
+    pub fn get(&self, index: usize) -> Variant<'_> {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before][2]);
+        let [id, reference, alternate] = self.ends[index];
+        Variant {
+            contig: self.contig[index],
+            position: self.position[index],
+            id: &self.text[start..id],
+            reference: &self.text[id..reference],
+            alternate: &self.text[reference..alternate],
+        }
+    }
+
+    /// The variants in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Variant<'_>> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// The variants at `indexes`, in that order.
+    pub fn select(&self, indexes: &[usize]) -> Self {
+        let mut selected = Self::on(self.contigs.clone());
+        indexes.iter().for_each(|&index| selected.push(self.get(index)));
+        selected
+    }
+}

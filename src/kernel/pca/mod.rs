@@ -1,0 +1,1 @@
+//! Products with coded calls.

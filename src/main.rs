@@ -1,0 +1,5 @@
+//! The `popscape` command.
+
+fn main() -> std::process::ExitCode {
+    popscape::cli::main()
+}

@@ -1,0 +1,9 @@
+//! The science: data in, data out. Nothing here opens a file or prints.
+
+pub mod cluster;
+pub mod embed;
+pub mod pairs;
+pub mod prepare;
+pub mod profiles;
+pub mod project;
+pub mod tree;

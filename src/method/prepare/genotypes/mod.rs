@@ -1,0 +1,1 @@
+//! Filters, pruning and kinship.

@@ -1,0 +1,3 @@
+//! Filters and transforms that come before an analysis.
+pub mod genotypes;
+pub mod table;

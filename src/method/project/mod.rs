@@ -1,0 +1,1 @@
+//! Placing new samples on a saved model.

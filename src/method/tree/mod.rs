@@ -1,0 +1,1 @@
+//! Distances and the trees built from them.

@@ -1,0 +1,5 @@
+//! Stages that cluster samples.
+
+use crate::pipeline::StageKind;
+
+pub(super) const KINDS: &[StageKind] = &[];

@@ -1,0 +1,5 @@
+//! Stages that read, filter and write genotypes.
+
+use crate::pipeline::StageKind;
+
+pub(super) const KINDS: &[StageKind] = &[];

@@ -1,0 +1,5 @@
+//! Stages that save models and place new samples.
+
+use crate::pipeline::StageKind;
+
+pub(super) const KINDS: &[StageKind] = &[];

@@ -1,0 +1,5 @@
+//! Stages that draw.
+
+use crate::pipeline::StageKind;
+
+pub(super) const KINDS: &[StageKind] = &[];

@@ -1,0 +1,89 @@
+//! Telling what kind of data a file holds, from its content.
+
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use super::open;
+use crate::{Error, Result};
+
+/// The kinds of input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// VCF, BCF or a PLINK fileset.
+    Genotypes,
+    /// A table of measurements, such as gene expression.
+    Table,
+    /// Aligned FASTA.
+    Alignment,
+    /// A PHYLIP matrix or a labelled square table.
+    Distances,
+}
+
+/// The `.bed`, `.bim` and `.fam` that `path` names, by their prefix or by any one of them.
+pub fn plink_fileset(path: &Path) -> Option<[PathBuf; 3]> {
+    const EXTENSIONS: [&str; 3] = ["bed", "bim", "fam"];
+    if path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known)) {
+        return Some(EXTENSIONS.map(|extension| path.with_extension(extension)));
+    }
+    let files = EXTENSIONS.map(|extension| path.with_added_extension(extension));
+    (!path.is_file() && files[0].is_file()).then_some(files)
+}
+
+/// The kind of data in a file. A pipe cannot be looked into, and is taken for genotypes.
+pub fn detect(path: &Path) -> Result<Format> {
+    if open::is_stream(path) || plink_fileset(path).is_some() {
+        return Ok(Format::Genotypes);
+    }
+    let mut head = Vec::new();
+    let outcome = open::text(path)?.take(1 << 16).read_to_end(&mut head);
+    // Damage further on is left to the format's reader, which can say where it is.
+    if head.trim_ascii().is_empty() {
+        outcome.map_err(Error::io(path))?;
+        return Err(Error::in_file(path, "the file is empty"));
+    }
+    Ok(of_text(&String::from_utf8_lossy(&head)))
+}
+
+fn of_text(head: &str) -> Format {
+    let lines: Vec<&str> = head.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).collect();
+    let first = lines.first().map_or("", |line| line.trim());
+    let is_vcf_line = |line: &&str| {
+        ["##fileformat=VCF", "#CHROM", "##contig=", "##INFO=", "##FORMAT="]
+            .iter()
+            .any(|start| line.starts_with(start))
+    };
+    if first.starts_with("BCF\x02") || lines.iter().any(is_vcf_line) {
+        Format::Genotypes
+    } else if first.starts_with('>') {
+        Format::Alignment
+    } else if first.parse::<u64>().is_ok() || is_labelled_square(&lines) {
+        Format::Distances
+    } else {
+        Format::Table
+    }
+}
+
+/// Whether the first row is named like the first column, with a zero where they meet.
+fn is_labelled_square(lines: &[&str]) -> bool {
+    let cells = |line: &str| -> Vec<String> {
+        line.split(['\t', ',', ';']).take(2).map(|cell| cell.trim().trim_matches('"').to_owned()).collect()
+    };
+    let [header, row, ..] = lines else { return false };
+    matches!(&cells(row)[..], [name, diagonal] if cells(header).contains(name) && diagonal.parse() == Ok(0.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn content_tells_the_format() {
+        assert_eq!(of_text("##source=x\n#CHROM\tPOS\n"), Format::Genotypes);
+        assert_eq!(of_text("\n>a\nACGT\n"), Format::Alignment);
+        assert_eq!(of_text("  2\r\na\r\nb 1\r\n"), Format::Distances);
+        assert_eq!(of_text("\ta\tb\na\t0\t1\nb\t1\t0\n"), Format::Distances);
+        assert_eq!(of_text("gene\ta\tb\ng1\t0\t1\n"), Format::Table);
+    }
+}

@@ -1,0 +1,1 @@
+//! VCF, BCF and PLINK filesets.

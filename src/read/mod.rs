@@ -1,0 +1,10 @@
+//! Files to data, one module a format.
+
+pub mod alignment;
+pub mod distances;
+pub mod format;
+pub mod genotypes;
+pub mod model;
+pub mod open;
+pub mod sheet;
+pub mod table;

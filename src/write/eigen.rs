@@ -1,0 +1,1 @@
+//! PCs as plink2 writes them.

@@ -1,0 +1,9 @@
+//! Data to bytes, one file a format.
+
+pub mod eigen;
+pub mod model;
+pub mod plink;
+pub mod tree;
+pub mod treeview;
+pub mod tsv;
+pub mod vcf;

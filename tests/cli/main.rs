@@ -1,0 +1,14 @@
+//! The commands, run as users run them. One test binary serves all, since each takes long to link.
+
+mod support;
+
+mod cluster;
+mod genotypes;
+mod model;
+mod pca;
+mod pipeline;
+mod report;
+mod table;
+mod tree;
+mod tsne;
+mod vae;
