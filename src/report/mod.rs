@@ -1,1 +1,3 @@
 //! Figures and the HTML page.
+
+pub mod palette;

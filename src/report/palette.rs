@@ -1,0 +1,75 @@
+//! The colours and shapes that stand for groups, clusters and values, in every output.
+//!
+//! Groups start with the colours of Okabe and Ito, and clusters with Paul Tol's "muted" scheme, so
+//! that a cluster is not mistaken for a group. Each later colour is the one farthest in Oklab from
+//! those before it, under normal vision, protanopia and deuteranopia (Machado et al. 2009).
+
+use std::{collections::BTreeMap, fmt};
+
+use serde::{Serialize, Serializer};
+
+use crate::data::Sheet;
+
+/// A colour as `0xRRGGBB`. It displays as `#rrggbb`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Color(pub u32);
+
+impl fmt::Display for Color {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "#{:06x}", self.0)
+    }
+}
+
+impl Serialize for Color {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// The colour of a sample that has no value.
+pub const MISSING: Color = Color(0xc2c5ca);
+
+const GROUPS: [u32; 36] = [
+    0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0x4a2c7f, 0x004e00, 0x9b3764, 0x85e985,
+    0x857ae9, 0x855921, 0x640b2c, 0x2bd9e4, 0x9ba67a, 0x004359, 0xff9ba6, 0x00c8a6, 0x644ebc, 0x901600,
+    0x856f9b, 0x7a8500, 0x216459, 0xe990f4, 0xded321, 0xff7a4e, 0x0043a6, 0x7a0064, 0x4e90c8, 0xa67a59,
+    0xa64eb1, 0x595985, 0xa69bc8, 0xbcc885, 0xb14e43, 0xb19000,
+];
+
+const CLUSTERS: [u32; 36] = [
+    0x332288, 0xcc6677, 0x44aa99, 0xddb945, 0x117733, 0x88ccee, 0x882255, 0xaa4499, 0x4e7ae9, 0x433700,
+    0xbc90ff, 0xa68500, 0x4ee99b, 0x00596f, 0xb13700, 0xff8559, 0x6443b1, 0x6fb12c, 0xf485bc, 0x9085b1,
+    0x590b59, 0x855964, 0x7a370b, 0x648564, 0x4ea6de, 0x2c6fa6, 0xbc9b7a, 0x9b64d3, 0x9bc890, 0xbcde4e,
+    0xf4b1ff, 0x592c37, 0x169b43, 0x59377a, 0x005937, 0xb1a6d3,
+];
+
+/// The colour of a cluster or a gene module, counted from 0.
+pub fn cluster_color(cluster: usize) -> Color {
+    Color(CLUSTERS[cluster % CLUSTERS.len()])
+}
+
+/// The colour of a group, from its place in the legend.
+pub fn group_color(index: usize) -> Color {
+    Color(GROUPS[index % GROUPS.len()])
+}
+
+/// The colour of each of a sheet's groups. It depends on the whole sheet, and not on which samples
+/// a result holds, so every figure and tree agrees.
+pub fn group_colors(sheet: &Sheet) -> BTreeMap<String, Color> {
+    let cells = sheet.group_by.as_ref().and_then(|column| sheet.columns.column(column)?.as_text());
+    let names = levels(cells.unwrap_or_default());
+    names.into_iter().enumerate().map(|(index, name)| (name.to_owned(), group_color(index))).collect()
+}
+
+/// The distinct values of a column in the order of a legend: `day2` comes before `day10`.
+pub(super) fn levels(cells: &[Option<String>]) -> Vec<&str> {
+    let mut names: Vec<&str> = cells.iter().flatten().map(String::as_str).collect();
+    names.sort_unstable();
+    names.dedup();
+    names.sort_by_cached_key(|name| {
+        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run))
+            .collect::<Vec<_>>()
+    });
+    names
+}
