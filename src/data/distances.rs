@@ -1,3 +1,4 @@
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// A symmetric matrix of distances between named items.
@@ -10,10 +11,48 @@ pub struct Distances {
 }
 
 impl Distances {
+    /// The number of pairs among `items`, which is also where that row begins in `lower`.
+    pub fn pairs(items: usize) -> usize {
+        items * items.saturating_sub(1) / 2
+    }
+
+    /// A matrix of zeros.
+    pub fn zeros(names: Vec<String>) -> Self {
+        Self { lower: vec![0.0; Self::pairs(names.len())], names }
+    }
+
+    /// The matrix of `distance(i, j)` for each `j < i`, computed on all threads.
+    pub fn from_fn(names: Vec<String>, distance: impl Fn(usize, usize) -> f32 + Sync) -> Self {
+        let mut matrix = Self::zeros(names);
+        matrix.rows_mut().into_par_iter().enumerate().for_each(|(i, row)| {
+            row.iter_mut().enumerate().for_each(|(j, cell)| *cell = distance(i, j));
+        });
+        matrix
+    }
+
     /// The distance between items `i` and `j`.
     pub fn get(&self, i: usize, j: usize) -> f32 {
-        let (row, column) = (i.max(j), i.min(j));
-        if i == j { 0.0 } else { self.lower[row * (row - 1) / 2 + column] }
+        if i == j { 0.0 } else { self.lower[Self::pairs(i.max(j)) + i.min(j)] }
+    }
+
+    /// The distances from item `i` to those before it.
+    pub fn row(&self, i: usize) -> &[f32] {
+        &self.lower[Self::pairs(i)..][..i]
+    }
+
+    /// Each item's [`row`](Self::row), to fill.
+    pub fn rows_mut(&mut self) -> Vec<&mut [f32]> {
+        let mut rest = &mut self.lower[..];
+        (0..self.names.len()).map(|i| rest.split_off_mut(..i).expect("the triangle is whole")).collect()
+    }
+
+    /// The first pair whose distance is NaN or infinite.
+    pub fn undefined_pair(&self) -> Option<(&str, &str)> {
+        // Without a short circuit, the test of a row is vectorised.
+        let is_sound = |i: &usize| self.row(*i).iter().fold(true, |sound, d| sound & d.is_finite());
+        let i = (0..self.names.len()).into_par_iter().find_first(|i| !is_sound(i))?;
+        let j = self.row(i).iter().position(|d| !d.is_finite())?;
+        Some((&self.names[j], &self.names[i]))
     }
 
     /// The bytes that the matrix takes.

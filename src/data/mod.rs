@@ -3,6 +3,7 @@
 mod alignment;
 mod archive;
 mod clustering;
+mod dendrogram;
 mod distances;
 mod embedding;
 mod features;
@@ -20,6 +21,7 @@ pub mod wording;
 pub use alignment::*;
 pub use archive::*;
 pub use clustering::*;
+pub use dendrogram::*;
 pub use distances::*;
 pub use embedding::*;
 pub use features::*;

@@ -1,1 +1,5 @@
-//! Loops over rows of distances.
+//! The inner loops of tree building.
+
+mod rows;
+
+pub use rows::*;

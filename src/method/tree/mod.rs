@@ -1,1 +1,6 @@
-//! Distances and the trees built from them.
+//! Trees from distances.
+
+mod linkage;
+mod triangle;
+
+pub use linkage::{Linkage, linkage};
