@@ -1,116 +1,172 @@
+//! The commands.
+
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, FromArgMatches, Parser};
+use bytesize::ByteSize;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
-use super::recipe::{self, Recipe};
-use crate::{
-    Memory, Result,
-    pipeline::{self, Plan, Settings, Unobserved},
+use super::{
+    options::{CacheFolder, JobOptions, SeedOption},
+    recipe::{self, Recipe, run::RunCommand},
+    reference, terminal,
 };
+use crate::{Result, pipeline::Plan};
+
+const EXAMPLES: &str = "Examples:
+  popscape run cohort.vcf.gz --samples sheet.tsv -o results
+  popscape run counts.csv --samples sheet.csv -o results
+  popscape tree aligned.fasta --bootstrap 100 -o results
+  popscape project new.vcf.gz --model results/model.safetensors -o placed";
 
 #[derive(Parser)]
-#[command(name = "popscape", version, about, args_override_self = true)]
-pub enum Command {
-    /// Run everything that suits the input
-    Run(Job<recipe::run::RunCommand>),
+#[command(name = "popscape", version, about, after_help = EXAMPLES, args_override_self = true, max_term_width = 120)]
+enum Command {
+    /// Run everything that suits the input, and write a report
+    Run {
+        /// Run this plan, as printed by `popscape plan`, in place of INPUT and its flags
+        #[arg(long, value_name = "FILE", help_heading = "Input")]
+        config: Option<PathBuf>,
+        #[command(flatten)]
+        job: Box<Job<RunCommand>>,
+    },
+    /// Print the graph that `run` would run, as TOML to edit
+    Plan {
+        /// Print it for Graphviz instead
+        #[arg(long, help_heading = "Output")]
+        dot: bool,
+        #[command(flatten)]
+        recipe: Box<RunCommand>,
+        #[command(flatten)]
+        seed: SeedOption,
+    },
     /// Convert genotypes to a PLINK fileset
-    Import(Job<recipe::genotypes::ImportCommand>),
-    /// Principal components
-    Pca(Job<recipe::pca::PcaCommand>),
+    Import(Box<Job<recipe::genotypes::ImportCommand>>),
+    /// Find the principal components
+    Pca(Box<Job<recipe::pca::PcaCommand>>),
     /// Place samples in the latent space of a variational autoencoder
-    Vae(Job<recipe::vae::VaeCommand>),
+    Vae(Box<Job<recipe::vae::VaeCommand>>),
     /// Map samples by t-SNE
-    Tsne(Job<recipe::tsne::TsneCommand>),
+    Tsne(Box<Job<recipe::tsne::TsneCommand>>),
     /// Cluster samples by Gaussian mixture, k-means or DBSCAN
-    Cluster(Job<recipe::cluster::ClusterCommand>),
-    /// Distances between samples, genes or groups
-    Distance(Job<recipe::tree::DistanceCommand>),
+    Cluster(Box<Job<recipe::cluster::ClusterCommand>>),
+    /// Measure distances between samples, genes or groups
+    Distance(Box<Job<recipe::tree::DistanceCommand>>),
     /// Build a tree by neighbour joining, UPGMA or another linkage
-    Tree(Job<recipe::tree::TreeCommand>),
+    Tree(Box<Job<recipe::tree::TreeCommand>>),
     /// Cluster the genes and samples of a table, and draw it
-    Heatmap(Job<recipe::table::HeatmapCommand>),
+    Heatmap(Box<Job<recipe::table::HeatmapCommand>>),
     /// Place new samples on a saved model
-    Project(Job<recipe::model::ProjectCommand>),
+    Project(Box<Job<recipe::model::ProjectCommand>>),
     /// Draw new genotypes or profiles from a saved model
-    Generate(Job<recipe::vae::GenerateCommand>),
+    Generate(Box<Job<recipe::vae::GenerateCommand>>),
+    /// Show the cache's size, or clear it
+    Cache {
+        /// What to do with the cache
+        #[arg(default_value = "size", help_heading = "Other")]
+        action: CacheAction,
+        #[command(flatten)]
+        folder: CacheFolder,
+    },
+    /// Print a shell's completion script
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+    /// Print docs/cli.md
+    #[command(hide = true)]
+    Reference,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum CacheAction {
+    Size,
+    Clear,
+}
+
+/// An analysis, with the flags that all share.
 #[derive(Args)]
-pub struct Job<R: Recipe> {
+struct Job<R: Recipe> {
+    #[command(flatten)]
+    options: JobOptions,
     #[command(flatten)]
     recipe: R,
-    #[arg(short, long)]
-    out: PathBuf,
-    #[arg(long, default_value_t = 0)]
-    threads: usize,
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    #[arg(long)]
-    memory: Option<bytesize::ByteSize>,
-    #[arg(long)]
-    quiet: bool,
-    #[arg(long)]
-    no_cache: bool,
 }
 
 impl<R: Recipe> Job<R> {
-    fn run(self) -> Result<()> {
-        let mut plan = Plan::default();
-        plan.seed = self.seed;
-        self.recipe.add_to(&mut plan)?;
-        rayon::ThreadPoolBuilder::new().num_threads(self.threads).build_global().ok();
-        let settings =
-            Settings { out: self.out, memory: self.memory.map_or_else(Memory::of_machine, |m| Memory(m.0)) };
-        for stage in pipeline::execute(&plan, &settings, &Unobserved)? {
-            if !self.quiet {
-                super::terminal::say(&format!(
-                    "{} {:.3}s {:?}",
-                    stage.record.stage, stage.seconds, stage.record.skipped
-                ));
-                stage
-                    .record
-                    .notes
-                    .iter()
-                    .for_each(|note| super::terminal::say(&format!("  {:?}: {}", note.topic, note.text)));
-            }
-        }
-        Ok(())
+    fn run(self, name: &str) -> Result<()> {
+        self.options.run(name, plan_of(&self.recipe)?)
     }
 }
 
-/// The command line's grammar. A flag that `run` needs to qualify, such as `--cluster-method`,
-/// loses the qualifier in the command of that name.
-pub fn grammar() -> clap::Command {
-    Command::command().mut_subcommands(|command| {
-        let qualifier = format!("{}-", command.get_name());
-        command.mut_args(|arg| match arg.get_long().map(str::to_owned) {
-            Some(long) if long.starts_with(&qualifier) => {
-                arg.long(long[qualifier.len()..].to_owned()).alias(long)
-            }
-            _ => arg,
-        })
+fn plan_of(recipe: &impl Recipe) -> Result<Plan> {
+    let mut plan = Plan::default();
+    recipe.add_to(&mut plan)?;
+    Ok(plan)
+}
+
+fn grammar() -> clap::Command {
+    Command::command().mut_subcommands(unqualify).mut_subcommand("run", |run| {
+        let analysis = crate::params::flags::<RunCommand>();
+        let analysis_flags = analysis.get_arguments().map(|arg| arg.get_id().clone());
+        run.display_order(0)
+            .mut_arg("paths", |paths| paths.required(false).required_unless_present("config"))
+            .mut_arg("config", |config| config.conflicts_with_all(analysis_flags))
     })
 }
 
-pub fn parse() -> Command {
-    Command::from_arg_matches(&grammar().get_matches()).unwrap_or_else(|error| error.exit())
+/// A flag that `run` must qualify, such as `--cluster-method`, is plain `--method` in `cluster`.
+fn unqualify(command: clap::Command) -> clap::Command {
+    let qualifier = format!("{}-", command.get_name());
+    let taken: Vec<String> =
+        command.get_arguments().filter_map(|arg| Some(arg.get_long()?.to_owned())).collect();
+    command.mut_args(|arg| {
+        let Some(long) = arg.get_long().map(str::to_owned) else { return arg };
+        match long.strip_prefix(&qualifier).map(str::to_owned) {
+            Some(plain) if !taken.contains(&plain) && qualifier != "cache-" => arg.long(plain).alias(long),
+            _ => arg,
+        }
+    })
 }
 
-impl Command {
-    pub fn run(self) -> Result<()> {
-        match self {
-            Self::Run(job) => job.run(),
-            Self::Import(job) => job.run(),
-            Self::Pca(job) => job.run(),
-            Self::Vae(job) => job.run(),
-            Self::Tsne(job) => job.run(),
-            Self::Cluster(job) => job.run(),
-            Self::Distance(job) => job.run(),
-            Self::Tree(job) => job.run(),
-            Self::Heatmap(job) => job.run(),
-            Self::Project(job) => job.run(),
-            Self::Generate(job) => job.run(),
+/// Parses the process's arguments and does what they ask.
+pub fn run() -> Result<()> {
+    let matches = grammar().get_matches();
+    let name = matches.subcommand_name().unwrap_or_default();
+    match Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
+        Command::Run { config: Some(config), job } => job.options.run(name, Plan::read(&config)?),
+        Command::Run { config: None, job } => job.run(name),
+        Command::Plan { dot, recipe, seed } => {
+            let mut plan = plan_of(&*recipe)?;
+            seed.apply(&mut plan);
+            plan.check()?;
+            terminal::print(if dot { plan.to_dot() } else { plan.to_toml()? }.as_bytes())
         }
+        Command::Import(job) => job.run(name),
+        Command::Pca(job) => job.run(name),
+        Command::Vae(job) => job.run(name),
+        Command::Tsne(job) => job.run(name),
+        Command::Cluster(job) => job.run(name),
+        Command::Distance(job) => job.run(name),
+        Command::Tree(job) => job.run(name),
+        Command::Heatmap(job) => job.run(name),
+        Command::Project(job) => job.run(name),
+        Command::Generate(job) => job.run(name),
+        Command::Cache { action, folder } => {
+            let cache = folder.cache(u64::MAX);
+            let size = ByteSize(cache.size()).display().si();
+            match action {
+                CacheAction::Size => {
+                    terminal::print(format!("{size} in {}\n", cache.folder().display()).as_bytes())
+                }
+                CacheAction::Clear => cache.clear().map(|()| terminal::say(&format!("Removed {size}"))),
+            }
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar(), "popscape", &mut script);
+            terminal::print(&script)
+        }
+        Command::Reference => terminal::print(reference::markdown(&grammar())?.as_bytes()),
     }
 }
 

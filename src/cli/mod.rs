@@ -1,7 +1,11 @@
 //! The command line: arguments to a plan, then progress bars and messages.
 
+mod bars;
 mod command;
+mod options;
 mod recipe;
+mod reference;
+mod summary;
 mod terminal;
 
 use std::process::ExitCode;
@@ -10,7 +14,7 @@ use crate::Error;
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    match command::parse().run() {
+    match command::run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::say(&format!("error: {error}"));

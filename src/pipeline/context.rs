@@ -1,11 +1,10 @@
 use std::{
-    fs::{self, File},
     io::{self, BufWriter, Write},
     path::Path,
     sync::Arc,
 };
 
-use super::{Value, value::Held};
+use super::{Value, staging::Staging, value::Held};
 use crate::{
     Error, Memory, Progress, Result,
     data::{Note, Record, Table, Topic},
@@ -55,9 +54,7 @@ pub struct Context<'a> {
     /// The stage's progress bar.
     pub progress: &'a dyn Progress,
     /// Where files wait until the whole run has succeeded.
-    pub(super) staging: &'a Path,
-    /// Where they will then be, which is the place to name in an error.
-    pub(super) destination: &'a Path,
+    pub(super) staging: &'a Staging,
     pub(super) record: Record,
 }
 
@@ -69,7 +66,7 @@ impl Context<'_> {
 
     /// A folder on the results' disk for anonymous temporary files.
     pub fn scratch(&self) -> &Path {
-        self.staging
+        self.staging.folder()
     }
 
     /// Writes the file `<stage>.<extension>`.
@@ -87,13 +84,12 @@ impl Context<'_> {
         path: &str,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        let staged = self.staging.join(path);
-        let written = fs::create_dir_all(staged.parent().unwrap_or(self.staging)).and_then(|()| {
-            let mut out = BufWriter::with_capacity(1 << 18, File::create_new(&staged)?);
+        let written = self.staging.create(path).and_then(|file| {
+            let mut out = BufWriter::with_capacity(1 << 18, file);
             write(&mut out)?;
             out.flush()
         });
-        written.map_err(Error::io(&self.destination.join(path)))?;
+        written.map_err(Error::io(&self.staging.destination(path)))?;
         self.record.files.push(path.to_owned());
         Ok(())
     }

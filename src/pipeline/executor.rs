@@ -1,15 +1,14 @@
-use std::{path::PathBuf, sync::Arc, time::Instant};
+//! Runs a plan's stages on the thread pool, each as soon as its inputs are there.
 
-use super::{Context, Inputs, Plan, Value};
+use std::{
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    time::Instant,
+};
+
+use blake3::Hash;
+
+use super::{Cache, Context, Inputs, Plan, Value, digest, results::Results, staging::Staging};
 use crate::{Error, Memory, Progress, Result, Silent, data::Record};
-
-/// Where and within what limits a plan runs.
-pub struct Settings {
-    /// The results folder.
-    pub out: PathBuf,
-    /// The memory limit.
-    pub memory: Memory,
-}
 
 /// Watches a run.
 pub trait Observer: Sync {
@@ -27,61 +26,186 @@ impl Observer for Unobserved {
 }
 
 /// A stage that has ended.
+#[derive(Clone, Debug)]
 pub struct Finished {
     /// What it had to tell.
     pub record: Arc<Record>,
-    /// How long it took.
+    /// How long it took; stages overlap.
     pub seconds: f64,
+    /// Whether it came from the cache.
+    pub cached: bool,
 }
 
-/// Runs a plan.
-pub fn execute(plan: &Plan, settings: &Settings, observer: &dyn Observer) -> Result<Vec<Finished>> {
-    let mut finished: Vec<Finished> = Vec::new();
-    let mut values: Vec<Option<Arc<Value>>> = Vec::new();
-    std::fs::create_dir_all(&settings.out).map_err(Error::io(&settings.out))?;
-    let staging = tempfile::tempdir_in(&settings.out).map_err(Error::io(&settings.out))?;
-    for (index, step) in plan.steps.iter().enumerate() {
-        step.stage.check()?;
-        let required = plan.fit_slots(step).map_err(Error::Usage)?;
-        let start = Instant::now();
-        let progress = observer.stage(&step.name);
-        let record = Record { stage: step.name.clone(), kind: step.kind.name.into(), ..Record::default() };
-        let mut context = Context {
-            seed: plan.seed,
-            memory: settings.memory,
-            progress: &*progress,
-            staging: staging.path(),
-            destination: &settings.out,
-            record,
-        };
-        let inputs = Inputs {
-            values: step
-                .from
-                .iter()
-                .filter_map(|&i| Some((plan.steps[i].name.clone(), values[i].clone()?)))
-                .collect(),
-            records: plan.summed_up_by(index).map(|i| finished[i].record.clone()).collect(),
-        };
-        let outcome = if step.from.iter().zip(required).any(|(&i, required)| required && values[i].is_none())
-        {
-            Err(Error::Unsuitable("an input was skipped".into()))
+#[derive(Default)]
+struct Status {
+    started: bool,
+    finished: Option<Finished>,
+    /// Its result, until the last stage that takes it has started.
+    value: Option<Arc<Value>>,
+}
+
+#[derive(Default)]
+struct State {
+    steps: Vec<Status>,
+    running: usize,
+    failures: Vec<(usize, Error)>,
+}
+
+pub(super) struct Executor<'a> {
+    pub plan: &'a Plan,
+    pub memory: Memory,
+    pub cache: Option<&'a Cache>,
+    pub staging: &'a Staging,
+    pub results: &'a Results<'a>,
+    pub observer: &'a dyn Observer,
+    /// The first failure to write to the cache, which does not stop a run.
+    pub cache_failure: &'a OnceLock<std::io::Error>,
+}
+
+struct Running<'a> {
+    job: &'a Executor<'a>,
+    keys: Vec<Option<Hash>>,
+    state: Mutex<State>,
+}
+
+impl Executor<'_> {
+    /// Runs every stage that the cache does not hold, and returns all by their index in the plan.
+    pub fn run(&self) -> Result<Vec<Finished>> {
+        let steps = self.plan.steps.len();
+        let keys = if self.cache.is_some() {
+            digest::stage_keys(self.plan, self.memory)?
         } else {
-            step.stage.run(&inputs, &mut context)
+            vec![None; steps]
         };
-        values.push(match outcome {
-            Err(Error::Unsuitable(why)) if plan.skip_unsuitable => {
-                context.record.skipped = Some(why);
-                None
+        let state = State { steps: self.restore(&keys), ..State::default() };
+        let running = Running { job: self, keys, state: Mutex::new(state) };
+        rayon::scope(|scope| running.start_ready(scope, running.state()));
+
+        let state = running.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        match state.failures.into_iter().min_by_key(|(step, _)| *step) {
+            Some((_, error)) => Err(error),
+            None => Ok(state.steps.into_iter().filter_map(|status| status.finished).collect()),
+        }
+    }
+
+    /// Goes from the last stage back, so that a result is loaded only for a stage that must run.
+    fn restore(&self, keys: &[Option<Hash>]) -> Vec<Status> {
+        let mut steps: Vec<Status> = keys.iter().map(|_| Status::default()).collect();
+        for step in self.plan.order().into_iter().rev() {
+            let start = Instant::now();
+            let wanted = self.is_wanted(step, &steps);
+            let entry =
+                self.cache.zip(keys[step]).and_then(|(cache, key)| cache.restore(key, wanted, self.staging));
+            if let Some((record, value)) =
+                entry.filter(|(record, _)| record.skipped.is_none() || self.plan.skip_unsuitable)
+            {
+                let finished = Finished {
+                    record: Arc::new(record),
+                    seconds: start.elapsed().as_secs_f64(),
+                    cached: true,
+                };
+                steps[step] = Status { started: true, finished: Some(finished), value: value.map(Arc::new) };
             }
-            outcome => Some(Arc::new(outcome?)),
-        });
-        finished.push(Finished { record: Arc::new(context.record), seconds: start.elapsed().as_secs_f64() });
+        }
+        steps
     }
-    for file in finished.iter().flat_map(|stage| &stage.record.files) {
-        let to = settings.out.join(file);
-        std::fs::create_dir_all(to.parent().unwrap())
-            .and_then(|()| std::fs::rename(staging.path().join(file), &to))
-            .map_err(Error::io(&to))?;
+
+    /// Whether a stage that has yet to start takes this one's result.
+    fn is_wanted(&self, step: usize, steps: &[Status]) -> bool {
+        self.plan.steps.iter().zip(steps).any(|(user, status)| !status.started && user.from.contains(&step))
     }
-    Ok(finished)
+
+    /// Runs one stage. One that is skipped gives a record and no result.
+    fn run_stage(&self, index: usize, inputs: Inputs) -> Result<(Record, Option<Value>)> {
+        let step = &self.plan.steps[index];
+        let blank = Record { stage: step.name.clone(), kind: step.kind.name.to_owned(), ..Record::default() };
+        let required = self.plan.fit_slots(step).map_err(Error::Usage)?;
+        let names = step.from.iter().map(|&input| &self.plan.steps[input].name);
+        let is_absent = |name: &String| inputs.values.iter().all(|(given, _)| given != name);
+        if let Some((name, _)) = names.zip(required).find(|(name, required)| *required && is_absent(name)) {
+            return Ok((
+                Record { skipped: Some(format!("it needs `{name}`, which was skipped")), ..blank },
+                None,
+            ));
+        }
+
+        let progress = self.observer.stage(&step.name);
+        let mut context = Context {
+            seed: self.plan.seed,
+            memory: self.memory,
+            progress: &*progress,
+            staging: self.staging,
+            record: blank.clone(),
+        };
+        match step.stage.run(&inputs, &mut context) {
+            Ok(value) => {
+                context.record.files.iter().try_for_each(|file| self.results.check_place(file))?;
+                Ok((context.record, Some(value)))
+            }
+            Err(Error::Unsuitable(reason)) if self.plan.skip_unsuitable => {
+                self.staging.discard(&context.record.files);
+                Ok((Record { skipped: Some(reason), ..blank }, None))
+            }
+            Err(error) => Err(error),
+        }
+    }
+}
+
+impl<'a> Running<'a> {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Starts the stages whose inputs are there, but no more at once than there are threads, and
+    /// lets go of the results that nothing else will take.
+    fn start_ready<'s>(&'s self, scope: &rayon::Scope<'s>, mut state: MutexGuard<State>) {
+        let plan = self.job.plan;
+        for (index, step) in plan.steps.iter().enumerate() {
+            if state.steps[index].started
+                || !state.failures.is_empty()
+                || state.running >= rayon::current_num_threads()
+            {
+                continue;
+            }
+            let record = |&input: &usize| Some(Arc::clone(&state.steps[input].finished.as_ref()?.record));
+            let records: Option<Vec<_>> = plan.summed_up_by(index).iter().map(record).collect();
+            let Some(records) = records.filter(|_| step.from.iter().all(|input| record(input).is_some()))
+            else {
+                continue;
+            };
+            let value =
+                |&input: &usize| Some((plan.steps[input].name.clone(), state.steps[input].value.clone()?));
+            let inputs = Inputs { values: step.from.iter().filter_map(value).collect(), records };
+            state.steps[index].started = true;
+            state.running += 1;
+            scope.spawn(move |scope| self.run_and_continue(scope, index, inputs));
+        }
+        for index in 0..plan.steps.len() {
+            if state.steps[index].value.is_some() && !self.job.is_wanted(index, &state.steps) {
+                state.steps[index].value = None;
+            }
+        }
+    }
+
+    fn run_and_continue<'s>(&'s self, scope: &rayon::Scope<'s>, index: usize, inputs: Inputs) {
+        let start = Instant::now();
+        let outcome = self.job.run_stage(index, inputs);
+        let seconds = start.elapsed().as_secs_f64();
+        let (record, value) = match outcome {
+            Ok((record, value)) => (Arc::new(record), value.map(Arc::new)),
+            Err(error) => return self.state().failures.push((index, error)),
+        };
+
+        let mut state = self.state();
+        state.running -= 1;
+        state.steps[index].finished = Some(Finished { record: Arc::clone(&record), seconds, cached: false });
+        state.steps[index].value.clone_from(&value);
+        self.start_ready(scope, state);
+
+        if let Some((cache, key)) = self.job.cache.zip(self.keys[index])
+            && let Err(error) = cache.store(key, &record, value.as_deref(), self.job.staging, self.job.memory)
+        {
+            let _ = self.job.cache_failure.set(error);
+        }
+    }
 }

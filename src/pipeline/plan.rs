@@ -1,4 +1,7 @@
+use std::path::PathBuf;
+
 use super::{Kind, Stage, StageKind, stage::AnyStage};
+use crate::Error;
 
 /// A stage's place in a [`Plan`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +33,8 @@ impl Default for Plan {
 }
 
 impl Plan {
+    /// The version of the plan file's format.
+    pub const FORMAT: u64 = 1;
     /// The seed when none is given.
     pub const DEFAULT_SEED: u64 = 1;
 
@@ -59,37 +64,73 @@ impl Plan {
         self.steps[id.0].kind.output
     }
 
-    /// The steps whose records a step reads: for one that sums up, all before it.
-    pub(super) fn summed_up_by(&self, step: usize) -> std::ops::Range<usize> {
-        0..if self.steps[step].kind.sums_up { step } else { 0 }
+    /// An order in which the steps can run: as they were added, with those that sum up last.
+    pub(super) fn order(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.steps.len()).collect();
+        order.sort_by_key(|&step| self.steps[step].kind.sums_up);
+        order
+    }
+
+    /// The steps whose records a step reads: for one that sums up, all that run before it.
+    pub(super) fn summed_up_by(&self, step: usize) -> Vec<usize> {
+        self.order().into_iter().take_while(|&other| self.steps[step].kind.sums_up && other != step).collect()
+    }
+
+    /// Every file that a stage reads.
+    pub(super) fn input_files(&self) -> Vec<PathBuf> {
+        self.steps.iter().flat_map(|step| step.stage.files()).collect()
+    }
+
+    /// Checks every stage's name, parameters and inputs.
+    pub fn check(&self) -> crate::Result<()> {
+        (0..self.steps.len()).try_for_each(|step| {
+            self.check_name(step).map_err(Error::Usage)?;
+            self.fit_slots(&self.steps[step]).map_err(Error::Usage)?;
+            self.steps[step].stage.check()
+        })
+    }
+
+    /// A name begins file names, on file systems that may ignore case.
+    pub(super) fn check_name(&self, step: usize) -> Result<(), String> {
+        let name = &self.steps[step].name;
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_') {
+            return Err(format!("the stage name `{name}` may hold only letters, digits, `-` and `_`"));
+        }
+        if self.steps[..step].iter().any(|earlier| earlier.name.eq_ignore_ascii_case(name)) {
+            return Err(format!("two stages are named `{name}`"));
+        }
+        Ok(())
     }
 
     /// Fits a step's inputs to its slots, and says of each whether it is required.
     pub(super) fn fit_slots(&self, step: &Step) -> Result<Vec<bool>, String> {
         let slots = step.kind.inputs;
-        let either = |kinds: &[Kind]| kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(" or ");
         let mut filled = vec![false; slots.len()];
         let mut required = Vec::new();
         for input in step.from.iter().map(|&input| &self.steps[input]) {
             let gives = input.kind.output;
+            if input.kind.sums_up && !step.kind.sums_up {
+                return Err(format!(
+                    "stage `{}` cannot follow `{}`, which sums up the run",
+                    step.name, input.name
+                ));
+            }
             let fits = |&slot: &usize| {
                 slots[slot].accepts.contains(&gives) && (slots[slot].repeats || !filled[slot])
             };
             let Some(slot) = (0..slots.len()).find(fits) else {
-                let takes: Vec<String> = slots.iter().map(|slot| either(slot.accepts)).collect();
-                let takes = if takes.is_empty() { "no input".to_owned() } else { takes.join("; ") };
                 return Err(format!(
-                    "stage `{}` has no place for `{}`, which gives {gives}; it takes {takes}",
-                    step.name, input.name
+                    "stage `{}` has no place for `{}`, which gives {gives}; it takes {}",
+                    step.name,
+                    input.name,
+                    step.kind.takes()
                 ));
             };
             filled[slot] = true;
             required.push(slots[slot].required);
         }
         match slots.iter().zip(filled).find(|(slot, filled)| slot.required && !filled) {
-            Some((slot, _)) => {
-                Err(format!("stage `{}` needs {} as an input", step.name, either(slot.accepts)))
-            }
+            Some((slot, _)) => Err(format!("stage `{}` needs {} as an input", step.name, slot)),
             None => Ok(required),
         }
     }

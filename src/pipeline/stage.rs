@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::{fmt, path::PathBuf};
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Context, Inputs, Kind, Value};
-use crate::Result;
+use crate::{Error, Result};
 
 /// One step of an analysis. The implementing struct is the step's parameters.
 pub trait Stage: clap::Args + Serialize + DeserializeOwned + Send + Sync + 'static {
@@ -59,17 +59,35 @@ impl Slot {
     }
 }
 
+impl fmt::Display for Slot {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let kinds: Vec<String> = self.accepts.iter().map(Kind::to_string).collect();
+        let number = match (self.required, self.repeats) {
+            (true, _) => "",
+            (false, false) => " (optional)",
+            (false, true) => " (any number)",
+        };
+        write!(formatter, "{}{number}", kinds.join(" or "))
+    }
+}
+
+/// A stage's parameters, by their keys in a plan. One that is not set is null.
+pub(super) type Parameters = serde_json::Map<String, serde_json::Value>;
+
 /// A [`Stage`] whose type is known only at run time.
 pub(super) trait AnyStage: Send + Sync {
-    fn parameters(&self) -> serde_json::Result<serde_json::Value>;
+    fn parameters(&self) -> Result<Parameters>;
     fn check(&self) -> Result<()>;
     fn files(&self) -> Vec<PathBuf>;
     fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value>;
 }
 
 impl<S: Stage> AnyStage for S {
-    fn parameters(&self) -> serde_json::Result<serde_json::Value> {
-        serde_json::to_value(self)
+    fn parameters(&self) -> Result<Parameters> {
+        // By way of text, so that an `f32` keeps its short decimal form.
+        serde_json::to_string(self).and_then(|json| serde_json::from_str(&json)).map_err(|error| {
+            Error::Usage(format!("the parameters of `{}` cannot be recorded: {error}", S::KIND))
+        })
     }
 
     fn check(&self) -> Result<()> {
@@ -96,7 +114,7 @@ pub struct StageKind {
     pub(super) depends_on_memory: bool,
     pub(super) flags: fn() -> clap::Command,
     pub(super) with_defaults: fn() -> Box<dyn AnyStage>,
-    pub(super) with_parameters: fn(serde_json::Value) -> serde_json::Result<Box<dyn AnyStage>>,
+    pub(super) with_parameters: fn(Parameters) -> serde_json::Result<Box<dyn AnyStage>>,
 }
 
 impl StageKind {
@@ -111,7 +129,13 @@ impl StageKind {
             depends_on_memory: S::DEPENDS_ON_MEMORY,
             flags: crate::params::flags::<S>,
             with_defaults: || Box::new(crate::params::defaults::<S>()),
-            with_parameters: |parameters| Ok(Box::new(serde_json::from_value::<S>(parameters)?)),
+            with_parameters: |parameters| Ok(Box::new(serde_json::from_value::<S>(parameters.into())?)),
         }
+    }
+
+    /// Its slots, in words.
+    pub(super) fn takes(&self) -> String {
+        let slots: Vec<String> = self.inputs.iter().map(Slot::to_string).collect();
+        if slots.is_empty() { "no input".to_owned() } else { slots.join("; ") }
     }
 }
