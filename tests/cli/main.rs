@@ -4,6 +4,7 @@ mod support;
 
 mod cluster;
 mod genotypes;
+mod layers;
 mod model;
 mod pca;
 mod pipeline;
