@@ -1,8 +1,9 @@
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
-use ndarray::{Array, ArrayD, Dimension};
+use ndarray::{Array, Array1, ArrayD, Dimension, Ix1};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use super::{Variant, Variants};
 use crate::{Error, Result};
 
 /// An array of one of the element types that a model holds.
@@ -13,6 +14,26 @@ pub enum Tensor {
     F64(ArrayD<f64>),
     U64(ArrayD<u64>),
     U8(ArrayD<u8>),
+}
+
+impl Tensor {
+    /// Its shape, and its elements' bytes with the last index running fastest.
+    pub fn shape_and_bytes(&self) -> (&[usize], Cow<'_, [u8]>) {
+        fn of<T: bytemuck::Pod>(array: &ArrayD<T>) -> (&[usize], Cow<'_, [u8]>) {
+            let reordered =
+                || bytemuck::cast_slice(&array.iter().copied().collect::<Vec<T>>()).to_vec().into();
+            (
+                array.shape(),
+                array.as_slice().map_or_else(reordered, |slice| bytemuck::cast_slice(slice).into()),
+            )
+        }
+        match self {
+            Self::F32(array) => of(array),
+            Self::F64(array) => of(array),
+            Self::U64(array) => of(array),
+            Self::U8(array) => of(array),
+        }
+    }
 }
 
 /// An element type of [`Tensor`].
@@ -52,6 +73,24 @@ pub struct Archive {
     pub settings: BTreeMap<String, String>,
 }
 
+/// What a model file holds besides its arrays, as JSON under the metadata key [`Manifest::KEY`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The version of the file's layout.
+    pub format: u32,
+    /// [`Archive::digest`].
+    pub blake3: String,
+    /// [`Archive::settings`].
+    pub settings: BTreeMap<String, String>,
+}
+
+impl Manifest {
+    /// The one key of the file's metadata.
+    pub const KEY: &str = "popscape";
+    /// The format that is written, and the newest that can be read.
+    pub const FORMAT: u32 = 1;
+}
+
 impl Archive {
     /// Stores an array.
     pub fn put<T: Element, D: Dimension>(&mut self, name: &str, array: Array<T, D>) {
@@ -62,6 +101,25 @@ impl Archive {
     pub fn put_setting(&mut self, name: &str, value: &impl Serialize) {
         let json = serde_json::to_string(value).expect("settings are plain data");
         self.settings.insert(name.to_owned(), json);
+    }
+
+    /// Stores a long list of names, as the bytes of a JSON array.
+    pub fn put_names(&mut self, name: &str, names: &[String]) {
+        self.put(name, Array1::from(serde_json::to_vec(names).expect("names are plain data")));
+    }
+
+    /// Stores variants, as arrays whose names begin with `name`.
+    pub fn put_variants(&mut self, name: &str, variants: &Variants) {
+        let mut text: Vec<u8> = Vec::new();
+        for variant in variants.iter() {
+            for piece in [variant.id, "\t", variant.reference, "\t", variant.alternate, "\n"] {
+                text.extend(piece.as_bytes());
+            }
+        }
+        self.put_names(&format!("{name}.contigs"), &variants.contigs);
+        self.put(&format!("{name}.contig"), Array1::from_iter(variants.iter().map(|v| u64::from(v.contig))));
+        self.put(&format!("{name}.position"), Array1::from_iter(variants.iter().map(|v| v.position)));
+        self.put(&format!("{name}.text"), Array1::from(text));
     }
 
     /// Whether an array or a setting has this name.
@@ -81,6 +139,46 @@ impl Archive {
     pub fn setting<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
         let json = self.settings.get(name);
         json.and_then(|json| serde_json::from_str(json).ok()).ok_or_else(|| Self::damaged(name))
+    }
+
+    /// What [`Archive::put_names`] stored.
+    pub fn names(&self, name: &str) -> Result<Vec<String>> {
+        serde_json::from_slice(&self.list(name)?).map_err(|_| Self::damaged(name))
+    }
+
+    /// What [`Archive::put_variants`] stored.
+    pub fn variants(&self, name: &str) -> Result<Variants> {
+        let damaged = || Self::damaged(name);
+        let mut variants = Variants::on(self.names(&format!("{name}.contigs"))?);
+        let contigs: Vec<u64> = self.list(&format!("{name}.contig"))?;
+        let positions: Vec<u64> = self.list(&format!("{name}.position"))?;
+        let text = String::from_utf8(self.list(&format!("{name}.text"))?).map_err(|_| damaged())?;
+        for ((&contig, &position), line) in contigs.iter().zip(&positions).zip(text.split_terminator('\n')) {
+            let (id, alleles) = line.split_once('\t').ok_or_else(damaged)?;
+            let (reference, alternate) = alleles.split_once('\t').ok_or_else(damaged)?;
+            let contig =
+                (contig < variants.contigs.len() as u64).then_some(contig as u32).ok_or_else(damaged)?;
+            variants.push(Variant { contig, position, id, reference, alternate });
+        }
+        (variants.len() == contigs.len()).then_some(variants).ok_or_else(damaged)
+    }
+
+    /// An array of one dimension.
+    pub fn list<T: Element>(&self, name: &str) -> Result<Vec<T>> {
+        Ok(self.get::<T, Ix1>(name)?.to_vec())
+    }
+
+    /// A digest of all that it holds, by which a damaged file is told.
+    pub fn digest(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for (name, tensor) in &self.tensors {
+            let (shape, bytes) = tensor.shape_and_bytes();
+            hasher.update(format!("{name}\0{shape:?}\0").as_bytes()).update(&bytes);
+        }
+        for (name, json) in &self.settings {
+            hasher.update(format!("{name}\0{json}\0").as_bytes());
+        }
+        hasher.finalize().to_string()
     }
 
     /// Adds all that `other` holds.

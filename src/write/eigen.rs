@@ -1,1 +1,25 @@
-//! PCs as plink2 writes them.
+//! `.eigenvec` and `.eigenval`, as plink2 writes them.
+
+use std::io::{self, Write};
+
+use super::tsv;
+use crate::data::Embedding;
+
+/// Writes the shown PCs as unit eigenvectors: each score over the root of its eigenvalue.
+pub fn vectors(out: &mut dyn Write, pcs: &Embedding, eigenvalues: &[f64]) -> io::Result<()> {
+    let names: Vec<String> = (0..pcs.shown).map(|axis| pcs.space.axis_name(axis)).collect();
+    writeln!(out, "#IID\t{}", names.join("\t"))?;
+    tsv::write_lines(out, pcs.samples.len(), pcs.shown, |line, sample| {
+        // PLINK splits on any white space.
+        line.extend(pcs.samples[sample].replace(char::is_whitespace, "_").as_bytes());
+        for (score, eigenvalue) in pcs.coordinates.row(sample).iter().zip(&eigenvalues[..pcs.shown]) {
+            line.push(b'\t');
+            tsv::push_number(line, score / eigenvalue.sqrt());
+        }
+    })
+}
+
+/// Writes one eigenvalue a line.
+pub fn values(out: &mut dyn Write, eigenvalues: &[f64]) -> io::Result<()> {
+    tsv::write_lines(out, eigenvalues.len(), 1, |line, axis| tsv::push_number(line, eigenvalues[axis]))
+}

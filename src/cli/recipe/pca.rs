@@ -1,10 +1,18 @@
-#![allow(unused)]
+//! The `pca` command, and the stages that every command built on PCs shares.
+
 use clap::Args;
 
-use super::{Recipe, genotypes::PruneOptions, input::*, table::VariableGeneOptions};
+use super::{
+    Recipe,
+    genotypes::PruneOptions,
+    input::{InputOptions, Source},
+    model,
+    report::FigureOptions,
+    table::VariableGeneOptions,
+};
 use crate::{
     Error, Result,
-    pipeline::{Plan, StageId},
+    pipeline::{Plan, StageId, stages::pca::PrincipalComponents},
     read::format::Format,
 };
 
@@ -23,16 +31,31 @@ pub struct PcaOptions {
     prune: PruneOptions,
     #[command(flatten)]
     genes: VariableGeneOptions,
+    #[command(flatten)]
+    pca: PrincipalComponents,
 }
 
 impl PcaOptions {
-    /// Adds the PCA and the stages that lead up to it.
+    /// Adds the PCA, with spare axes for later stages, and the stages that lead up to it.
     pub fn add_to(&self, plan: &mut Plan, source: &Source) -> Result<Axes> {
+        self.add(plan, source, true)
+    }
+
+    fn add(&self, plan: &mut Plan, source: &Source, spare_axes: bool) -> Result<Axes> {
         let (matrix, kinship) = match source.format {
             Format::Genotypes => self.prune.add_to(plan, source)?,
-            _ => (self.genes.add_to(plan, source)?, None),
+            Format::Table => (self.genes.add_to(plan, source)?, None),
+            Format::Alignment | Format::Distances => {
+                return Err(Error::Data(
+                    "this needs genotypes or a table; for an alignment or distances, use `popscape tree`"
+                        .into(),
+                ));
+            }
         };
-        Ok(Axes { matrix, kinship, pca: matrix })
+        let mut stage = self.pca.clone();
+        (stage.params.spare_axes, stage.params.untested) = (spare_axes, source.as_is);
+        let pca = plan.add("pca", stage, [matrix].into_iter().chain(kinship));
+        Ok(Axes { matrix, kinship, pca })
     }
 }
 
@@ -40,10 +63,18 @@ impl PcaOptions {
 pub struct PcaCommand {
     #[command(flatten)]
     input: InputOptions,
+    #[command(flatten)]
+    pca: PcaOptions,
+    #[command(flatten)]
+    figures: FigureOptions,
 }
 
 impl Recipe for PcaCommand {
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
-        self.input.add_to(plan).map(drop)
+        let source = self.input.add_to(plan)?;
+        self.pca.add(plan, &source, false)?;
+        model::add_saving(plan);
+        self.figures.add_to(plan);
+        Ok(())
     }
 }

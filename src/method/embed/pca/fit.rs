@@ -1,0 +1,193 @@
+//! From a standardised matrix to loadings, scores and a verdict on each axis.
+
+use std::ops::Range;
+
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+
+use super::{
+    Component,
+    matrix::{SampleTotals, Standardised, in_order, pieces},
+    noise::{self, Residuals, Spike, Testimony},
+    region,
+    solve::{self, Wanted},
+    weighted::Weighted,
+};
+use crate::{
+    Progress, Result,
+    data::{Kinship, Variants, pick},
+    kernel::pca::COLUMNS,
+};
+
+/// Axes on the scale of `Z`: a score is `z · loadings`, and loadings have unit length.
+pub(super) struct Fitted {
+    /// Features × axes.
+    pub loadings: Array2<f64>,
+    /// Samples × axes.
+    pub scores: Array2<f64>,
+    /// With each eigenvalue the fitted samples' sum of squared scores.
+    pub components: Vec<Component>,
+    /// How many axes are written.
+    pub shown: usize,
+}
+
+pub(super) struct Job<'a, M> {
+    pub matrix: &'a M,
+    pub totals: &'a SampleTotals,
+    pub fitted: &'a [usize],
+    pub kinship: Option<&'a Kinship>,
+    pub variants: Option<&'a Variants>,
+}
+
+impl<M: Standardised> Job<'_, M> {
+    pub fn run(&self, wanted: Wanted, seed: u64, progress: &dyn Progress) -> Result<Fitted> {
+        let problem = Weighted::new(self.matrix, self.fitted, &self.totals.call_rates);
+        progress.start(0);
+        let vectors = solve::eigenvectors(&problem, wanted, seed, progress)?;
+        let mut fit = Fitted {
+            loadings: Array2::zeros((self.matrix.features(), vectors.ncols())),
+            scores: Array2::zeros((self.matrix.samples(), vectors.ncols())),
+            components: Vec::new(),
+            shown: wanted.shown.min(vectors.ncols()),
+        };
+        // The shown axes are finished on their own, so that the others cannot change them.
+        let batches = [0..fit.shown, fit.shown..vectors.ncols()];
+        let mut spikes = Vec::new();
+        for batch in batches.clone() {
+            for axes in pieces(batch.clone(), COLUMNS) {
+                spikes.extend(self.finish(&problem, vectors.view(), axes, &mut fit));
+            }
+            let judged = self.judge(&mut spikes, vectors.view(), fit.loadings.view());
+            fit.components.extend_from_slice(&judged[batch]);
+        }
+        self.matrix.allow_for_gaps(fit.loadings.view(), &self.totals.call_rates, &mut fit.scores);
+        if let Some(kinship) = self.kinship {
+            place_relatives(kinship, &fit.components, &mut fit.scores);
+        }
+        self.settle(&mut fit, batches);
+        Ok(fit)
+    }
+
+    /// Each fitted sample's sum of squares, had it no missing value.
+    fn whole_squares(&self) -> Array1<f64> {
+        self.fitted.iter().map(|&i| self.totals.squares[i] / self.totals.call_rates[i]).collect()
+    }
+
+    /// One more pass gives the loadings and scores of `axes`, and the noise along them.
+    fn finish(
+        &self,
+        problem: &Weighted<M>,
+        vectors: ArrayView2<f64>,
+        axes: Range<usize>,
+        fit: &mut Fitted,
+    ) -> Vec<Spike> {
+        let operand = self.matrix.prepare(problem.scatter(vectors.slice(s![.., axes.clone()])).view());
+        let so_far = vectors.slice(s![.., ..axes.end]).to_owned();
+        let scaling = self.matrix.scaling();
+        let varying = scaling.varying() as f64;
+        let mut loadings = fit.loadings.slice_mut(s![.., axes.clone()]);
+        let mut scores = fit.scores.slice_mut(s![.., axes]);
+        let mut testimonies = Vec::new();
+        let run = |&part: &_| {
+            let (there, back) = self.matrix.round_trip(part, &operand);
+            let count = scaling.scales.slice_axis(Axis(0), part).iter().filter(|&&scale| scale > 0.0).count();
+            let testimony =
+                Testimony::new(count as f64 / varying, so_far.view(), problem.gather(back.view()).view());
+            (there, back, testimony)
+        };
+        in_order(&self.matrix.parts(), 8 * scores.len(), run, |&part, (there, back, testimony)| {
+            loadings.slice_axis_mut(Axis(0), part).assign(&there);
+            scores += &back;
+            testimonies.push(testimony);
+        });
+        let lengths = loadings.fold_axis(Axis(0), 0.0, |sum, x| sum + x * x).mapv(f64::sqrt);
+        loadings /= &lengths;
+        scores /= &lengths;
+        let spikes = (0..lengths.len()).map(|column| noise::weigh(&testimonies, column));
+        spikes
+            .map(|(eigenvalue, loading_noise)| Spike { eigenvalue, loading_noise, sample_noise: 0.0 })
+            .collect()
+    }
+
+    /// Tests each axis against what the earlier ones leave. Its shrinkage is then worked out from
+    /// what all the real axes leave.
+    fn judge(
+        &self,
+        spikes: &mut [Spike],
+        vectors: ArrayView2<f64>,
+        loadings: ArrayView2<f64>,
+    ) -> Vec<Component> {
+        let mut residuals = Residuals::new(self.whole_squares());
+        let mut noise = residuals.clone();
+        let mut components = Vec::new();
+        for (axis, (spike, vector)) in spikes.iter_mut().zip(vectors.columns()).enumerate() {
+            spike.sample_noise = residuals.noise_along(vector);
+            residuals.take_out(vector, spike.eigenvalue);
+            let signal = 1.0 - spike.sample_noise / spike.eigenvalue;
+            let region =
+                self.variants.and_then(|variants| region::find(variants, loadings.column(axis), signal));
+            let real = region.is_none() && spike.is_real(self.fitted.len() - 1 - axis);
+            if real {
+                noise = residuals.clone();
+            }
+            components.push(Component { real, region, ..Component::default() });
+        }
+        for ((component, spike), vector) in components.iter_mut().zip(spikes).zip(vectors.columns()) {
+            let sample_noise = noise.noise_along(vector).min(spike.sample_noise);
+            component.shrinkage = Spike { sample_noise, ..*spike }.shrinkage();
+        }
+        components
+    }
+
+    /// Fixes each axis's sign and eigenvalue, and orders each batch by those eigenvalues.
+    fn settle(&self, fit: &mut Fitted, batches: [Range<usize>; 2]) {
+        let whole = self.whole_squares().sum();
+        let mut signs = Array1::ones(fit.components.len());
+        for (axis, component) in fit.components.iter_mut().enumerate() {
+            let scores = fit.scores.column(axis).select(Axis(0), self.fitted);
+            component.eigenvalue = scores.dot(&scores);
+            component.variance_fraction = (component.eigenvalue / whole).min(1.0);
+            signs[axis] = sign(scores.view());
+        }
+        fit.scores *= &signs;
+        fit.loadings *= &signs;
+        let mut order: Vec<usize> = (0..fit.components.len()).collect();
+        for batch in batches {
+            order[batch]
+                .sort_by(|&a, &b| fit.components[b].eigenvalue.total_cmp(&fit.components[a].eigenvalue));
+        }
+        if !order.is_sorted() {
+            fit.components = pick(&fit.components, &order);
+            fit.scores = fit.scores.select(Axis(1), &order).as_standard_layout().into_owned();
+            fit.loadings = fit.loadings.select(Axis(1), &order).as_standard_layout().into_owned();
+        }
+    }
+}
+
+/// The sign that makes the score farthest from 0 positive; of near ties, the first.
+fn sign(scores: ArrayView1<f64>) -> f64 {
+    let farthest = scores.fold(0.0, |farthest: f64, score| farthest.max(score.abs()));
+    scores.iter().find(|score| score.abs() >= 0.999 * farthest).map_or(1.0, |score| score.signum())
+}
+
+/// Corrects the scores of samples that were left out of the fit. A stranger's score is shrunk by
+/// `ρ`, but a relative with kinship `φ` to a fitted sample also gets `2φ` of the part `1 - ρ` that the
+/// sample added to its own score. So a duplicate stays on its twin.
+fn place_relatives(kinship: &Kinship, components: &[Component], scores: &mut Array2<f64>) {
+    let mut inherited = Array2::<f64>::zeros(scores.dim());
+    let mut shares = vec![0.0; scores.nrows()];
+    for pair in &kinship.pairs {
+        let [a, b] = pair.samples;
+        for (placed, fitted) in [(a, b), (b, a)] {
+            if !kinship.unrelated[placed] && kinship.unrelated[fitted] {
+                inherited.row_mut(placed).scaled_add(2.0 * pair.kinship, &scores.row(fitted));
+                shares[placed] += 2.0 * pair.kinship;
+            }
+        }
+    }
+    for sample in (0..scores.nrows()).filter(|&sample| !kinship.unrelated[sample]) {
+        for (axis, &Component { shrinkage, .. }) in components.iter().enumerate() {
+            let inherited = inherited[[sample, axis]] / f64::max(shares[sample], 1.0);
+            scores[[sample, axis]] = (scores[[sample, axis]] - (1.0 - shrinkage) * inherited) / shrinkage;
+        }
+    }
+}
