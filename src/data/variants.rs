@@ -1,3 +1,5 @@
+use std::{collections::HashMap, ops::Range};
+
 use serde::{Deserialize, Serialize};
 
 /// One site with two alleles.
@@ -53,6 +55,21 @@ impl Variants {
         }));
     }
 
+    /// Appends `other`, whose contigs have the indexes `contigs` in this list.
+    pub fn append(&mut self, other: &Self, contigs: &[u32]) {
+        let shift = self.text.len();
+        self.contig.extend(other.contig.iter().map(|&contig| contigs[contig as usize]));
+        self.position.extend(&other.position);
+        self.text.push_str(&other.text);
+        self.ends.extend(other.ends.iter().map(|ends| ends.map(|end| end + shift)));
+    }
+
+    /// The contig and position of the variant at `index`.
+    #[inline]
+    pub fn locus(&self, index: usize) -> (u32, u64) {
+        (self.contig[index], self.position[index])
+    }
+
     /// The variant at `index`.
     pub fn get(&self, index: usize) -> Variant<'_> {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before][2]);
@@ -76,5 +93,45 @@ impl Variants {
         let mut selected = Self::on(self.contigs.clone());
         indexes.iter().for_each(|&index| selected.push(self.get(index)));
         selected
+    }
+
+    /// The variants in `range`, on a list of their own contigs alone.
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        let mut slice = VariantsBuilder::default();
+        for variant in range.map(|index| self.get(index)) {
+            let contig = slice.contig(&self.contigs[variant.contig as usize]);
+            slice.variants.push(Variant { contig, ..variant });
+        }
+        slice.variants
+    }
+}
+
+/// Numbers contigs in the order in which they appear.
+#[derive(Debug, Default)]
+pub struct VariantsBuilder {
+    /// The variants so far.
+    pub variants: Variants,
+    indexes: HashMap<String, u32>,
+}
+
+impl VariantsBuilder {
+    /// The index of a contig, which is added if it is new.
+    pub fn contig(&mut self, name: &str) -> u32 {
+        let names = &mut self.variants.contigs;
+        if names.last().is_some_and(|last| last == name) {
+            return names.len() as u32 - 1;
+        }
+        *self.indexes.entry(name.to_owned()).or_insert_with(|| {
+            names.push(name.to_owned());
+            names.len() as u32 - 1
+        })
+    }
+}
+
+/// A contig's name without a leading `chr`, in any case.
+pub fn without_chr(name: &str) -> &str {
+    match name.split_at_checked(3) {
+        Some((prefix, rest)) if prefix.eq_ignore_ascii_case("chr") && !rest.is_empty() => rest,
+        _ => name,
     }
 }

@@ -1,1 +1,44 @@
-//! PLINK filesets.
+//! A PLINK 1 fileset, as plink2 writes it: A1 is ALT.
+
+use std::io::{self, Write};
+
+use super::tsv::write_lines;
+use crate::data::{BED_MAGIC, Coding, Genotypes};
+
+/// Writes the calls, which must be packed.
+pub fn write_bed(out: &mut dyn Write, genotypes: &Genotypes) -> io::Result<()> {
+    const STEP: usize = 256;
+    assert_eq!(genotypes.coding(), Coding::Packed);
+    let used_bits = u8::MAX >> (genotypes.samples().len().wrapping_neg() % 4 * 2);
+    let variants = genotypes.variants().len();
+    out.write_all(&BED_MAGIC)?;
+    for span in (0..variants).step_by(STEP).map(|start| start..variants.min(start + STEP)) {
+        for (last, rest) in span.clone().filter_map(|variant| genotypes.row(variant).split_last()) {
+            out.write_all(rest)?;
+            out.write_all(&[last & used_bits])?;
+        }
+        genotypes.done_with(span);
+    }
+    Ok(())
+}
+
+/// Writes the variants.
+pub fn write_bim(out: &mut dyn Write, genotypes: &Genotypes) -> io::Result<()> {
+    let variants = genotypes.variants();
+    write_lines(out, variants.len(), 6, |line, index| {
+        let variant = variants.get(index);
+        let mut position = itoa::Buffer::new();
+        line.extend(variants.contigs[variant.contig as usize].as_bytes());
+        for field in
+            [variant.id, "0", position.format(variant.position), variant.alternate, variant.reference]
+        {
+            line.push(b'\t');
+            line.extend(if field.is_empty() { "." } else { field }.as_bytes());
+        }
+    })
+}
+
+/// Writes the samples, with no family, sex or phenotype.
+pub fn write_fam(out: &mut dyn Write, genotypes: &Genotypes) -> io::Result<()> {
+    genotypes.samples().iter().try_for_each(|sample| writeln!(out, "0\t{sample}\t0\t0\t0\t-9"))
+}

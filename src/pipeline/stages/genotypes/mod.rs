@@ -1,5 +1,28 @@
 //! Stages that read, filter and write genotypes.
 
-use crate::pipeline::StageKind;
+mod filter;
+mod import;
+mod read;
 
-pub(super) const KINDS: &[StageKind] = &[];
+pub use filter::Filter;
+pub use import::WritePlink;
+pub use read::ReadGenotypes;
+
+use crate::{
+    data::Removal,
+    pipeline::{Context, StageKind},
+};
+
+pub(super) const KINDS: &[StageKind] =
+    &[StageKind::of::<ReadGenotypes>(), StageKind::of::<Filter>(), StageKind::of::<WritePlink>()];
+
+/// Tells of each filter that took something.
+fn tell_removals(context: &mut Context, removals: &[Removal]) {
+    for removal in removals.iter().filter(|removal| removal.removed > 0) {
+        let text = format!("Left out {}.", removal.phrase());
+        match &removal.flag {
+            Some(flag) => context.decision(text, flag),
+            None => context.finding(text),
+        }
+    }
+}

@@ -1,0 +1,207 @@
+mod builder;
+mod coding;
+mod removal;
+
+use std::{ops::Range, sync::Arc};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+pub use builder::{GenotypesBuilder, Room};
+pub use coding::{BED_MAGIC, Coding};
+pub use removal::{Removal, Removals, Unit};
+
+use super::{Mapped, Variants};
+use crate::{Result, kernel::genotypes::SamplePicker};
+
+/// The bytes of calls that one task of a pass takes.
+const SPAN_BYTES: usize = 1 << 21;
+
+/// Rows laid end to end.
+#[derive(Debug)]
+enum Block {
+    Owned(Vec<u8>),
+    Mapped { file: Arc<Mapped>, start: usize },
+}
+
+/// Where a variant's row begins.
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    block: usize,
+    offset: usize,
+}
+
+/// Calls of samples at variants, one row of bytes a variant. Selecting variants copies no call.
+#[derive(Clone, Debug)]
+pub struct Genotypes {
+    samples: Arc<[String]>,
+    variants: Variants,
+    coding: Coding,
+    blocks: Vec<Arc<Block>>,
+    places: Vec<Place>,
+    streamed: bool,
+    /// What the filters have taken so far.
+    pub removals: Removals,
+}
+
+impl Genotypes {
+    /// Genotypes from their rows, laid end to end.
+    pub fn new(samples: impl Into<Arc<[String]>>, variants: Variants, coding: Coding, rows: Vec<u8>) -> Self {
+        let samples = samples.into();
+        assert_eq!(rows.len(), variants.len() * coding.row_bytes(samples.len()));
+        Self::in_block(samples, variants, coding, Block::Owned(rows))
+    }
+
+    /// Genotypes whose rows stay in a file, from byte `start` on.
+    pub fn mapped(
+        samples: impl Into<Arc<[String]>>,
+        variants: Variants,
+        coding: Coding,
+        file: impl Into<Arc<Mapped>>,
+        start: usize,
+    ) -> Self {
+        let (samples, file) = (samples.into(), file.into());
+        assert!(file.len() >= start + variants.len() * coding.row_bytes(samples.len()));
+        Self::in_block(samples, variants, coding, Block::Mapped { file, start })
+    }
+
+    fn in_block(samples: Arc<[String]>, variants: Variants, coding: Coding, block: Block) -> Self {
+        let width = coding.row_bytes(samples.len());
+        let places = (0..variants.len()).map(|variant| Place { block: 0, offset: variant * width }).collect();
+        let blocks = vec![Arc::new(block)];
+        Self { samples, variants, coding, blocks, places, streamed: false, removals: Removals::default() }
+    }
+
+    /// The samples.
+    pub fn samples(&self) -> &[String] {
+        &self.samples
+    }
+
+    /// The variants.
+    pub fn variants(&self) -> &Variants {
+        &self.variants
+    }
+
+    /// How rows are coded.
+    pub fn coding(&self) -> Coding {
+        self.coding
+    }
+
+    /// The coded calls of one variant.
+    #[inline]
+    pub fn row(&self, variant: usize) -> &[u8] {
+        let Place { block, offset } = self.places[variant];
+        let rest = match &*self.blocks[block] {
+            Block::Owned(bytes) => &bytes[offset..],
+            Block::Mapped { file, start } => &file[start + offset..],
+        };
+        &rest[..self.row_bytes()]
+    }
+
+    fn row_bytes(&self) -> usize {
+        self.coding.row_bytes(self.samples.len())
+    }
+
+    /// The ALT dosages of one variant, from 0 to 2; NaN where missing.
+    pub fn dosages(&self, variant: usize) -> impl ExactSizeIterator<Item = f32> + '_ {
+        let row = self.row(variant);
+        (0..self.samples.len()).map(move |sample| self.coding.dosage(row, sample))
+    }
+
+    /// The given variants, in the given order.
+    pub fn select_variants(&self, variants: &[usize]) -> Self {
+        Self {
+            samples: Arc::clone(&self.samples),
+            variants: self.variants.select(variants),
+            coding: self.coding,
+            blocks: self.blocks.clone(),
+            places: super::pick(&self.places, variants),
+            streamed: self.streamed,
+            removals: self.removals.clone(),
+        }
+    }
+
+    /// A copy with the given samples, in the given order.
+    pub fn select_samples(&self, samples: &[usize], room: Room) -> Result<Self> {
+        self.pick_samples(&SamplePicker::new(samples), &super::pick(&self.samples, samples).into(), room)
+    }
+
+    /// A copy with the samples that `picker` takes, which have these `names`.
+    pub(crate) fn pick_samples(
+        &self,
+        picker: &SamplePicker,
+        names: &Arc<[String]>,
+        room: Room,
+    ) -> Result<Self> {
+        let mut builder = GenotypesBuilder::new(room);
+        builder.push_rewritten(self, names, self.coding, |row, rows| match self.coding {
+            Coding::Packed => picker.pick_packed(row, rows),
+            Coding::Bytes => picker.pick_bytes(row, rows),
+        })?;
+        Ok(Self { samples: Arc::clone(names), removals: self.removals.clone(), ..builder.finish()? })
+    }
+
+    /// The variants, cut into ranges that suit one task each.
+    pub fn spans(&self) -> impl IndexedParallelIterator<Item = Range<usize>> + use<> {
+        let (variants, step) = (self.variants.len(), (SPAN_BYTES / self.row_bytes().max(1)).clamp(64, 8192));
+        (0..variants).into_par_iter().step_by(step).map(move |start| start..variants.min(start + step))
+    }
+
+    /// The result of `of_row` for each variant, computed on all threads.
+    pub fn map_rows<T: Send>(&self, of_row: impl Fn(&[u8]) -> T + Sync) -> Vec<T> {
+        let of_span = |span: Range<usize>| {
+            let results: Vec<T> = span.clone().map(|variant| of_row(self.row(variant))).collect();
+            self.done_with(span);
+            results
+        };
+        self.spans().flat_map_iter(of_span).collect()
+    }
+
+    /// Says that a pass has finished with these variants, so that a streamed file can let them go.
+    pub fn done_with(&self, variants: Range<usize>) {
+        if self.streamed {
+            self.release(variants);
+        }
+    }
+
+    fn release(&self, variants: Range<usize>) {
+        // The system maps the pages around each one that is touched.
+        const AROUND: usize = 1 << 17;
+        for run in self.places[variants].chunk_by(|a, b| a.block == b.block && a.offset <= b.offset) {
+            if let Block::Mapped { file, start } = &*self.blocks[run[0].block] {
+                let end = start + run[run.len() - 1].offset + self.row_bytes();
+                file.release((start + run[0].offset).saturating_sub(AROUND)..end + AROUND);
+            }
+        }
+    }
+
+    /// Whether the calls stay in a file.
+    pub fn is_mapped(&self) -> bool {
+        self.blocks.iter().any(|block| matches!(**block, Block::Mapped { .. }))
+    }
+
+    /// Whether the calls are too many for the memory limit, so that each pass reads them from disk.
+    pub fn is_streamed(&self) -> bool {
+        self.streamed
+    }
+
+    /// The bytes that the calls take.
+    pub fn bytes(&self) -> u64 {
+        (self.variants.len() * self.row_bytes()) as u64
+    }
+}
+
+impl Serialize for Genotypes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let rows: Vec<_> = (0..self.variants.len()).map(|v| serde_bytes::Bytes::new(self.row(v))).collect();
+        (self.samples(), &self.variants, self.coding, &self.removals, rows).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Genotypes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let (samples, variants, coding, removals, rows): (Vec<String>, _, _, _, Vec<&[u8]>) =
+            Deserialize::deserialize(deserializer)?;
+        Ok(Self { removals, ..Self::new(samples, variants, coding, rows.concat()) })
+    }
+}

@@ -1,0 +1,72 @@
+//! Taking some samples out of a row, in any order.
+
+use super::word;
+use crate::kernel::{Width, vectorised};
+
+/// Copies chosen samples from row to row.
+#[derive(Clone, Debug)]
+pub struct SamplePicker {
+    samples: Vec<usize>,
+    /// A word of a packed row and the bits to take from it, for each ascending run in one word.
+    steps: Vec<(usize, u64)>,
+    pub(super) width: Width,
+}
+
+impl SamplePicker {
+    /// A picker of these samples, in this order.
+    pub fn new(samples: &[usize]) -> Self {
+        let step =
+            |run: &[usize]| (run[0] / 32, run.iter().fold(0, |mask, sample| mask | 3 << (sample % 32 * 2)));
+        let steps = samples.chunk_by(|a, b| a < b && a / 32 == b / 32).map(step).collect();
+        Self { samples: samples.to_vec(), steps, width: Width::widest() }
+    }
+
+    /// Appends the chosen calls of a row of bytes.
+    pub fn pick_bytes(&self, row: &[u8], out: &mut Vec<u8>) {
+        out.extend(self.samples.iter().map(|&sample| row[sample]));
+    }
+
+    /// Appends the chosen calls of a packed row.
+    pub fn pick_packed(&self, row: &[u8], out: &mut Vec<u8>) {
+        match self.width.usable() {
+            // SAFETY: `usable` returns only a width whose instructions the machine has.
+            #[cfg(target_arch = "x86_64")]
+            Width::Avx2 | Width::Avx512 => unsafe { pick_bmi(&self.steps, row, out) },
+            _ => pick_with(&self.steps, row, out, extract),
+        }
+    }
+}
+
+#[inline(always)]
+fn pick_with(steps: &[(usize, u64)], row: &[u8], out: &mut Vec<u8>, extract: impl Fn(u64, u64) -> u64) {
+    let (mut pending, mut filled) = (0_u64, 0);
+    for &(index, mask) in steps {
+        let calls = extract(word(row, index), mask);
+        pending |= calls << filled;
+        let room = 64 - filled;
+        filled += mask.count_ones();
+        if filled >= 64 {
+            out.extend(pending.to_le_bytes());
+            (pending, filled) = (calls.unbounded_shr(room), filled - 64);
+        }
+    }
+    out.extend(&pending.to_le_bytes()[..filled.div_ceil(8) as usize]);
+}
+
+/// The bits of `word` under `mask`, closed up, a run at a time.
+fn extract(word: u64, mut mask: u64) -> u64 {
+    let (mut bits, mut filled) = (0, 0);
+    while mask != 0 {
+        let start = mask.trailing_zeros();
+        let length = (mask >> start).trailing_ones();
+        let run = u64::MAX >> (64 - length);
+        bits |= (word >> start & run) << filled;
+        filled += length;
+        mask &= !(run << start);
+    }
+    bits
+}
+
+vectorised!(avx2: fn pick_bmi(steps: &[(usize, u64)], row: &[u8], out: &mut Vec<u8>) {
+    pick_with(steps, row, out, |word, mask| std::arch::x86_64::_pext_u64(word, mask));
+});

@@ -1,0 +1,69 @@
+//! Which contigs are sex chromosomes or mitochondria.
+
+use super::{Census, FilterParams, SampleCounts};
+use crate::data::without_chr;
+
+const NAMED: [&str; 6] = ["X", "Y", "Z", "W", "M", "MT"];
+/// PLINK's codes for the human X, Y, pseudoautosomal region and mitochondrion.
+const CODES: [&str; 4] = ["23", "24", "25", "26"];
+/// The last human autosome, with which those codes are compared.
+const CONTROL: &str = "22";
+/// Contigs that make X a Roman numeral.
+const ROMAN: [&str; 2] = ["IX", "XI"];
+/// A contig that no human has.
+const BEYOND_CODES: &str = "27";
+
+fn is_any<T: AsRef<str>>(contig: &str, names: &[T]) -> bool {
+    names.iter().any(|name| without_chr(contig).eq_ignore_ascii_case(without_chr(name.as_ref())))
+}
+
+/// Whether a contig's name is that of a sex chromosome or mitochondrion in some genome.
+pub(super) fn may_be_sex(contig: &str) -> bool {
+    is_any(contig, &NAMED) || is_any(contig, &CODES)
+}
+
+/// The name under which a census counts a contig: its own if a rule looks at it, or else none.
+pub(super) fn group<'a>(contig: &'a str, params: &FilterParams) -> &'a str {
+    let matters = may_be_sex(contig)
+        || is_any(contig, &ROMAN)
+        || is_any(contig, &[CONTROL, BEYOND_CODES])
+        || is_any(contig, &params.sex_contigs);
+    if matters { contig } else { "" }
+}
+
+/// The contigs to leave out.
+pub(super) fn left_out(census: &Census, params: &FilterParams) -> Vec<String> {
+    let contigs = || census.groups.keys();
+    let named = |names: &[&str]| contigs().any(|contig| is_any(contig, names));
+    if params.sex_contigs != ["auto"] {
+        return contigs()
+            .filter(|contig| !contig.is_empty() && is_any(contig, &params.sex_contigs))
+            .cloned()
+            .collect();
+    }
+    let coded = named(&CODES) && !named(&[BEYOND_CODES]) && !named(&["X", "Z"]) && codes_are_sex(census);
+    let is_ten = |contig: &str| is_any(contig, &["X"]) && named(&ROMAN);
+    let is_sex =
+        |contig: &&String| (is_any(contig, &NAMED) && !is_ten(contig)) || (coded && is_any(contig, &CODES));
+    let sex: Vec<String> = contigs().filter(is_sex).cloned().collect();
+    if sex.len() == census.groups.len() { Vec::new() } else { sex }
+}
+
+/// Whether contig 23, 24 or 26 is haploid in far more samples than an autosome appears to be
+/// through inbreeding.
+fn codes_are_sex(census: &Census) -> bool {
+    let autosomes = census.total(|contig| !may_be_sex(contig));
+    let share = |code: &str| haploid_share(&census.total(|contig| is_any(contig, &[code])), &autosomes);
+    let control = share(CONTROL);
+    ["23", "24", "26"].into_iter().any(|code| share(code) > (3.0 * control).max(0.1))
+}
+
+/// The share of samples with under a tenth of the heterozygous calls that their autosomes predict,
+/// where those predict enough to tell.
+fn haploid_share(contig: &SampleCounts, autosomes: &SampleCounts) -> f64 {
+    let is_haploid = |&sample: &usize| {
+        let expected = autosomes.heterozygosity(sample) * contig.called(sample);
+        expected >= 10.0 && (contig.heterozygous[sample] as f64) < 0.1 * expected
+    };
+    (0..contig.missing.len()).filter(is_haploid).count() as f64 / contig.missing.len() as f64
+}

@@ -1,0 +1,67 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Result,
+    data::{Genotypes, Room, Table, wording::count},
+    method::prepare::genotypes::{FilterParams, Quality, filter},
+    pipeline::{Context, Inputs, Kind, Slot, Stage, Value},
+};
+
+/// Drops sex chromosomes and poorly called samples and variants.
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
+pub struct Filter {
+    /// The limits.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub params: FilterParams,
+}
+
+impl Stage for Filter {
+    const KIND: &str = "filter";
+    const ABOUT: &str = "Drop sex chromosomes and poorly called samples and variants";
+    const INPUTS: &[Slot] = &[Slot::one(&[Kind::Genotypes])];
+    const OUTPUT: Kind = Kind::Genotypes;
+
+    fn check(&self) -> Result<()> {
+        self.params.check()
+    }
+
+    fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
+        let genotypes: &Genotypes = inputs.get();
+        let room = Room { memory: context.memory, scratch: context.scratch() };
+        let (filtered, quality) = filter(genotypes, &self.params, room, context.progress)?;
+        tell(context, &self.params, genotypes, &filtered, quality)?;
+        Ok(filtered.into())
+    }
+}
+
+/// Tells what the filters did to `read`.
+pub(super) fn tell(
+    context: &mut Context,
+    params: &FilterParams,
+    read: &Genotypes,
+    filtered: &Genotypes,
+    quality: Quality,
+) -> Result<()> {
+    context.sample_columns(
+        Table::of_samples(read.samples())
+            .optional_text(
+                "status",
+                quality.kept.iter().map(|kept| (!kept).then_some("too many missing calls")),
+            )
+            .numbers("missing_rate", quality.missing_rate)
+            .numbers("heterozygosity", quality.heterozygosity),
+    );
+    let steps = &filtered.removals.0[read.removals.0.len()..];
+    super::tell_removals(context, steps);
+    if *params != FilterParams::none() {
+        let taken: Vec<String> = steps.iter().map(|step| step.phrase()).collect();
+        let (samples, variants) = (filtered.samples().len(), filtered.variants().len());
+        let (samples, variants) = (count(samples, "sample"), count(variants, "biallelic variant"));
+        context.method(
+            format!("Filtering removed {}, leaving {samples} and {variants}.", taken.join(", then ")),
+            &[],
+        );
+    }
+    context.table("filters", filtered.removals.table())
+}

@@ -1,0 +1,168 @@
+//! Reading several files as one.
+
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    ReadOptions, Tally,
+    batch::{Batch, Selection},
+    bcf, plink,
+    regions::Regions,
+    samples,
+    source::Source,
+    vcf,
+};
+use crate::{
+    Error, Progress, Result,
+    data::{Genotypes, Unit},
+    kernel::genotypes::SamplePicker,
+    read::format::plink_fileset,
+};
+
+type Sink<'a> = &'a mut (dyn FnMut(Genotypes) -> Result<()> + Send);
+
+/// What the reader of each format reports to.
+pub(super) struct Session<'a> {
+    options: &'a ReadOptions,
+    pub progress: &'a dyn Progress,
+    sink: Sink<'a>,
+    included: Option<Arc<Regions>>,
+    excluded: Option<Arc<Regions>>,
+    samples: Arc<[String]>,
+    tally: Tally,
+    paths: &'a [PathBuf],
+    /// Which of `paths` is being read.
+    file: usize,
+    /// For each contig, the fingerprints of its sites in each file; sorted once the file has ended.
+    sites: HashMap<String, Vec<(usize, Vec<u64>)>>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(options: &'a ReadOptions, progress: &'a dyn Progress, sink: Sink<'a>) -> Result<Self> {
+        options.check()?;
+        Ok(Self {
+            options,
+            progress,
+            sink,
+            included: Regions::new(&options.region, options.region_file.as_ref())?.map(Arc::new),
+            excluded: Regions::new(&options.exclude_region, options.exclude_region_file.as_ref())?
+                .map(Arc::new),
+            samples: Arc::new([]),
+            tally: Tally::default(),
+            paths: &[],
+            file: 0,
+            sites: HashMap::new(),
+        })
+    }
+
+    /// Reads the files.
+    pub fn read(mut self, paths: &'a [PathBuf]) -> Result<Tally> {
+        let size = |path: &PathBuf| {
+            let calls = plink_fileset(path).map_or_else(|| path.clone(), |[bed, ..]| bed);
+            calls.metadata().map_or(0, |file| file.len())
+        };
+        self.progress.start(paths.iter().map(size).sum());
+        self.paths = paths;
+        for (file, path) in paths.iter().enumerate() {
+            self.file = file;
+            self.read_file(path)?;
+            let latest = self.sites.values_mut().filter_map(|files| files.last_mut());
+            latest.filter(|(of, _)| *of == file).for_each(|(_, sites)| sites.sort_unstable());
+        }
+        match self.tally.records() {
+            _ if self.tally.variants > 0 => Ok(self.tally),
+            0 if self.included.is_some() => Err(Error::Data(
+                "no variant lies in the chosen regions; check the contig names in --region or --region-file"
+                    .into(),
+            )),
+            0 => {
+                Err(Error::in_file(paths.first().map_or(Path::new(""), |path| path), "it holds no variants"))
+            }
+            _ => Err(self.tally.removals().nothing_left(Unit::Variant)),
+        }
+    }
+
+    fn read_file(&mut self, path: &Path) -> Result<()> {
+        if let Some(files) = plink_fileset(path) {
+            return plink::read(&files, self);
+        }
+        let mut source = Source::open(path, self.progress)?;
+        let mut head = Vec::new();
+        while head.len() < bcf::MAGIC.len() && source.append_to(&mut head)? {}
+        if head.starts_with(bcf::MAGIC) {
+            bcf::read(source, head, self)
+        } else {
+            vcf::read(source, head, self)
+        }
+    }
+
+    /// Takes the samples of a file, and says what to read of it.
+    pub fn begin(&mut self, path: &Path, names: &[String]) -> Result<Selection<'a>> {
+        if let Some(name) = samples::repeated(names) {
+            return Err(Error::in_file(
+                path,
+                format!("the sample id `{name}` stands twice; rename or remove one"),
+            ));
+        }
+        let chosen = samples::choose(names, self.options)?;
+        if self.file == 0 {
+            self.samples =
+                chosen.samples.iter().filter(|(_, kept)| *kept).map(|(name, _)| name.clone()).collect();
+            self.tally = chosen.clone();
+        }
+        let columns = samples::columns(&self.samples, &chosen.samples).map_err(|difference| {
+            let first = self.paths[0].display();
+            let cause = format!(
+                "its samples are not those of {first}: {difference}; choose the shared ones with --keep"
+            );
+            Error::in_file(path, cause)
+        })?;
+        Ok(Selection {
+            options: self.options,
+            included: self.included.clone(),
+            excluded: self.excluded.clone(),
+            samples: Arc::clone(&self.samples),
+            columns: names.len(),
+            picker: (!columns.iter().copied().eq(0..names.len())).then(|| SamplePicker::new(&columns)),
+        })
+    }
+
+    /// Takes the next variants of the file.
+    pub fn take(&mut self, Batch { genotypes, tally }: Batch) -> Result<()> {
+        self.tally.add(&tally);
+        if self.paths.len() > 1 {
+            self.refuse_repeats(&genotypes)?;
+        }
+        if genotypes.variants().is_empty() { Ok(()) } else { (self.sink)(genotypes) }
+    }
+
+    fn refuse_repeats(&mut self, genotypes: &Genotypes) -> Result<()> {
+        for variant in genotypes.variants().iter() {
+            let contig = &genotypes.variants().contigs[variant.contig as usize];
+            let mut hasher = DefaultHasher::new();
+            (variant.position, variant.reference, variant.alternate).hash(&mut hasher);
+            let site = hasher.finish();
+            let files = match self.sites.get_mut(contig) {
+                Some(files) => files,
+                None => self.sites.entry(contig.clone()).or_default(),
+            };
+            if files.last().is_none_or(|(file, _)| *file != self.file) {
+                files.push((self.file, Vec::new()));
+            }
+            let ((_, sites), earlier) = files.split_last_mut().expect("one was just pushed");
+            if let Some((file, _)) = earlier.iter().find(|(_, sites)| sites.binary_search(&site).is_ok()) {
+                let (position, other) = (variant.position, self.paths[*file].display());
+                let cause = format!(
+                    "the site {contig}:{position} is also in {other}; each file must hold different variants"
+                );
+                return Err(Error::in_file(&self.paths[self.file], cause));
+            }
+            sites.push(site);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Removals, Unit};
+
+/// Why a record is not read, in the order in which the reasons are tried.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Skip {
+    Excluded,
+    Filtered,
+    NoAlternate,
+    Multiallelic,
+    NoCalls,
+}
+
+const SKIPS: [(&str, Option<&str>); 5] = [
+    ("in excluded regions", Some("--exclude-region")),
+    ("whose FILTER is not PASS", Some("--keep-filtered")),
+    ("with no ALT allele", None),
+    ("with more than two alleles", None),
+    ("with neither GT nor DS", None),
+];
+
+/// What reading met, kept and dropped. Records outside the chosen regions are not counted, since an
+/// index passes over them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    /// Every sample of the input, and whether it was read.
+    pub samples: Vec<(String, bool)>,
+    /// The entries of the keep and remove lists that name no sample.
+    pub strays: Vec<String>,
+    /// The variants that were read.
+    pub variants: usize,
+    /// Those of them that were read from DS.
+    pub dosage_variants: usize,
+    /// The `0/0` calls that were taken as missing because their DP is 0.
+    pub zero_depth_calls: usize,
+    /// The calls that the depth and quality limits took as missing.
+    pub masked_calls: usize,
+    skipped: [usize; SKIPS.len()],
+}
+
+impl Tally {
+    pub(super) fn skip(&mut self, reason: Skip) {
+        self.skipped[reason as usize] += 1;
+    }
+
+    /// The records that were read or skipped.
+    pub fn records(&self) -> usize {
+        self.variants + self.skipped.iter().sum::<usize>()
+    }
+
+    /// Adds the counts of other variants of the same samples.
+    pub fn add(&mut self, other: &Self) {
+        self.variants += other.variants;
+        self.dosage_variants += other.dosage_variants;
+        self.zero_depth_calls += other.zero_depth_calls;
+        self.masked_calls += other.masked_calls;
+        self.skipped.iter_mut().zip(other.skipped).for_each(|(total, more)| *total += more);
+    }
+
+    /// The samples and records that were dropped, by reason.
+    pub fn removals(&self) -> Removals {
+        let mut removals = Removals::default();
+        let kept = self.samples.iter().filter(|(_, kept)| *kept).count();
+        if kept < self.samples.len() {
+            removals.push(
+                "by the sample lists",
+                Some("--keep, --remove"),
+                Unit::Sample,
+                self.samples.len(),
+                kept,
+            );
+        }
+        let mut remaining = self.records();
+        for ((step, flag), skipped) in SKIPS.into_iter().zip(self.skipped).filter(|&(_, skipped)| skipped > 0)
+        {
+            removals.push(step, flag, Unit::Variant, remaining, remaining - skipped);
+            remaining -= skipped;
+        }
+        removals
+    }
+}
