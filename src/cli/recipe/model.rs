@@ -4,11 +4,16 @@ use clap::Args;
 use super::{Recipe, input::*, pca::*};
 use crate::{
     Error, Result,
-    pipeline::{Plan, StageId},
+    pipeline::{Kind, Plan, StageId, stages::model::SaveModel},
     read::format::Format,
 };
 /// Adds the stage that saves what the plan has fitted.
-pub fn add_saving(plan: &mut Plan) {}
+pub fn add_saving(plan: &mut Plan) {
+    if !plan.giving(&[Kind::Pca]).is_empty() {
+        let fitted = plan.giving(&[Kind::Pca, Kind::Vae, Kind::Clustering, Kind::Sheet]);
+        plan.add("model", SaveModel {}, fitted);
+    }
+}
 
 #[derive(Args, Clone, Debug)]
 pub struct ProjectCommand {

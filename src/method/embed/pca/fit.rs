@@ -134,6 +134,7 @@ impl<M: Standardised> Job<'_, M> {
         for ((component, spike), vector) in components.iter_mut().zip(spikes).zip(vectors.columns()) {
             let sample_noise = noise.noise_along(vector).min(spike.sample_noise);
             component.shrinkage = Spike { sample_noise, ..*spike }.shrinkage();
+            component.noise = spike.loading_noise / self.fitted.len() as f64 / component.shrinkage.powi(2);
         }
         components
     }

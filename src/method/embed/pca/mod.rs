@@ -11,13 +11,14 @@ mod krylov;
 pub(crate) mod matrix;
 mod model;
 mod noise;
+mod privacy;
 mod region;
 mod solve;
 #[cfg(test)]
 mod tests;
 mod weighted;
 
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::{Array1, Array2, ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
 use self::{calls::Calls, cells::Cells, fit::Job, matrix::Standardised, solve::Wanted};
@@ -81,6 +82,8 @@ pub struct Component {
     pub region: Option<Region>,
     /// The factor by which a sample that was not fitted lands nearer the origin, before correction.
     pub shrinkage: f64,
+    /// The variance that noise gives such a sample's corrected `z · loadings`.
+    noise: f64,
 }
 
 /// A finished analysis.
@@ -143,12 +146,13 @@ impl PcaParams {
         }
         let fitted: Vec<usize> =
             (0..samples.len()).filter(|&sample| kinship.is_none_or(|k| k.unrelated[sample])).collect();
-        let wanted = self.wanted(fitted.len(), variants.len(), model::most_saved_axes(fitted.len()))?;
+        let wanted = self.wanted(fitted.len(), variants.len(), privacy::most_saved_axes(fitted.len()))?;
         let resident = if genotypes.is_mapped() { 0 } else { genotypes.bytes() };
         memory.require(resident + wanted.working_bytes(samples.len(), variants.len()), "the PCA")?;
         let input = Input { samples, fitted: &fitted, kinship, variants: Some(variants) };
         let mut pca = self.analyse(&Calls::new(genotypes, &fitted), &input, wanted, seed, progress)?;
-        pca.embedding.model = pca.model.archive_of_genotypes(variants, &pca.embedding.coordinates, &fitted);
+        let scores = pca.embedding.coordinates.select(Axis(0), &fitted);
+        pca.embedding.model = pca.model.archive_of_genotypes(variants, scores.view());
         Ok(pca)
     }
 

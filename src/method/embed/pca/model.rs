@@ -4,22 +4,13 @@ use linfa::{
     DatasetBase,
     traits::{Fit, Transformer},
 };
-use ndarray::{Array1, Array2, ArrayBase, ArrayView2, Axis, Data, Ix2, Zip, s};
+use ndarray::{Array1, Array2, ArrayBase, ArrayView2, Data, Ix2, Zip};
 
-use super::{Component, PcaParams, cells, matrix::Scaling};
+use super::{Component, PcaParams, cells, matrix::Scaling, privacy};
 use crate::{
     Memory, Result, Silent,
     data::{Archive, Embedding, Features, Variants},
 };
-
-/// The most of one person's genotypes that the saved axes and the frequencies may together explain.
-const MOST_LEVERAGE: f64 = 0.75;
-
-/// A model of genotypes keeps at most one axis for every four fitted samples, since all the axes
-/// together would hold the genotypes themselves.
-pub(super) fn most_saved_axes(fitted: usize) -> usize {
-    fitted / 4
-}
 
 /// Fitted axes. It is what [`linfa`]'s `Fit` gives for a matrix of samples × features.
 ///
@@ -40,6 +31,8 @@ pub struct PcaModel {
     pub loadings: Array2<f64>,
     /// For each axis, the factor by which new samples land nearer the origin.
     pub shrinkage: Array1<f64>,
+    /// For each axis, the variance that noise gives the corrected score of a complete new sample.
+    pub noise: Array1<f64>,
     /// What turns `z · loadings` into a score.
     pub(crate) unit: f64,
     /// How many leading axes are written.
@@ -60,6 +53,7 @@ impl PcaModel {
             scaling,
             loadings,
             shrinkage: components.iter().map(|component| component.shrinkage).collect(),
+            noise: components.iter().map(|component| component.noise * unit * unit).collect(),
             unit,
             shown: embedding.shown,
             variance_fractions: embedding.variance_fractions.clone(),
@@ -76,9 +70,10 @@ impl PcaModel {
         self.scaling.varying()
     }
 
-    /// Which axes have loadings.
-    pub fn saved_axes(&self) -> Vec<bool> {
-        self.loadings.columns().into_iter().map(|axis| axis.iter().any(|&loading| loading != 0.0)).collect()
+    /// Which axes a saved model has loadings for.
+    pub fn saved_axes(archive: &Archive) -> Result<Vec<bool>> {
+        let sizes = if Self::is_of_genotypes(archive)? { "pca.steps" } else { "pca.shrinkage" };
+        Ok(archive.list::<f64>(sizes)?.iter().map(|&size| size > 0.0).collect())
     }
 
     /// The scores of rows of a table, with missing cells allowed for and shrinkage left in.
@@ -99,6 +94,7 @@ impl PcaModel {
         archive.put("pca.scales", self.scaling.scales.clone());
         archive.put("pca.call_rates", self.scaling.call_rates.mapv(|rate| rate as f32));
         archive.put("pca.shrinkage", self.shrinkage.clone());
+        archive.put("pca.noise", self.noise.clone());
         archive.put("pca.variance_fractions", Array1::from(self.variance_fractions.clone()));
         archive
     }
@@ -110,19 +106,13 @@ impl PcaModel {
         archive
     }
 
-    /// Loadings are rounded to a byte, and an axis is left out if one sample makes up too much of it.
-    pub(super) fn archive_of_genotypes(
-        &self,
-        variants: &Variants,
-        scores: &Array2<f64>,
-        fitted: &[usize],
-    ) -> Archive {
+    /// `scores` are those of the fitted samples, which the loadings must not give away.
+    pub(super) fn archive_of_genotypes(&self, variants: &Variants, scores: ArrayView2<f64>) -> Archive {
         let mut archive = self.archive("genotypes");
+        let (levels, steps) = privacy::blur(self.loadings.view(), scores);
         archive.put_variants("pca.variants", variants);
-        let largest = self.loadings.fold_axis(Axis(0), 0.0, |largest: &f64, x| largest.max(x.abs()));
-        let per_step = 127.0 * savable_axes(scores.select(Axis(0), fitted).view()) / largest;
-        let round = |loading: &f64, per_step: &f64| (loading * per_step + 128.5) as u8;
-        archive.put("pca.loadings", Zip::from(&self.loadings).and_broadcast(&per_step).map_collect(round));
+        archive.put("pca.loadings", levels);
+        archive.put("pca.steps", steps);
         archive
     }
 
@@ -134,11 +124,11 @@ impl PcaModel {
             call_rates: archive.get::<f32, _>("pca.call_rates")?.mapv(f64::from),
         };
         let (loadings, unit) = if Self::is_of_genotypes(archive)? {
-            let steps: Array2<f64> =
-                archive.get::<u8, _>("pca.loadings")?.mapv(|byte| f64::from(byte) - 128.0);
-            let lengths =
-                steps.fold_axis(Axis(0), 0.0, |sum, x| sum + x * x).mapv(|sum: f64| sum.sqrt().max(1.0));
-            (steps / lengths, (scaling.varying() as f64).sqrt().recip())
+            let loadings = privacy::restore(&archive.get("pca.loadings")?, &archive.get("pca.steps")?);
+            (
+                loadings.ok_or_else(|| Archive::damaged("pca.steps"))?,
+                (scaling.varying() as f64).sqrt().recip(),
+            )
         } else {
             (archive.get("pca.loadings")?, 1.0)
         };
@@ -146,6 +136,7 @@ impl PcaModel {
             scaling,
             loadings,
             shrinkage: archive.get("pca.shrinkage")?,
+            noise: archive.get("pca.noise")?,
             unit,
             shown: archive.setting("pca.shown")?,
             variance_fractions: archive.list("pca.variance_fractions")?,
@@ -163,26 +154,11 @@ impl PcaModel {
         let (features, axes) = self.loadings.dim();
         [centres, scales, call_rates].iter().all(|x| x.len() == features && x.iter().all(|x| x.is_finite()))
             && self.varying() > 0
-            && self.loadings.iter().all(|loading| loading.abs() < 1.001)
-            && [self.shrinkage.len(), self.variance_fractions.len()] == [axes; 2]
+            && self.loadings.iter().all(|loading| loading.abs() < 10.0)
+            && [self.shrinkage.len(), self.noise.len(), self.variance_fractions.len()] == [axes; 3]
             && self.shrinkage.iter().all(|factor| (1e-3..=1.0).contains(factor))
             && (1..=axes).contains(&self.shown)
     }
-}
-
-/// 1 for each axis that may be saved, 0 for the others. A sample's leverage on some axes is the
-/// share of its own departure from the mean that their loadings would give away.
-fn savable_axes(scores: ArrayView2<f64>) -> Array1<f64> {
-    let mut leverages = Array1::from_elem(scores.nrows(), 1.0 / scores.nrows() as f64);
-    let mut savable = Array1::zeros(scores.ncols());
-    let most = most_saved_axes(scores.nrows()).min(scores.ncols());
-    for (axis, scores) in scores.slice(s![.., ..most]).columns().into_iter().enumerate() {
-        let with_axis = &scores * &scores / scores.dot(&scores) + &leverages;
-        if with_axis.iter().all(|&leverage| leverage <= MOST_LEVERAGE) {
-            (leverages, savable[axis]) = (with_axis, 1.0);
-        }
-    }
-    savable
 }
 
 impl<D: Data<Elem = f64>, T> Fit<ArrayBase<D, Ix2>, T, linfa::Error> for PcaParams {

@@ -1,5 +1,9 @@
-//! Stages that save models and place new samples.
+//! Stages that save a model and place new samples on it.
+
+mod save;
+
+pub use save::SaveModel;
 
 use crate::pipeline::StageKind;
 
-pub(super) const KINDS: &[StageKind] = &[];
+pub(super) const KINDS: &[StageKind] = &[StageKind::of::<SaveModel>()];
