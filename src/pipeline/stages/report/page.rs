@@ -1,0 +1,34 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Result,
+    pipeline::{Context, Inputs, Kind, Slot, Stage, Value},
+    report::{Styling, multiqc, page},
+};
+
+/// Writes the HTML report, and a section for MultiQC.
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
+pub struct Report {
+    /// What colours stand for when the page opens.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub styling: Styling,
+}
+
+impl Stage for Report {
+    const KIND: &str = "report";
+    const ABOUT: &str = "Write the HTML report, and a section for MultiQC";
+    const INPUTS: &[Slot] = super::INPUTS;
+    const OUTPUT: Kind = Kind::Nothing;
+    const SUMS_UP: bool = true;
+
+    fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
+        let name = context.name().to_owned();
+        super::with_study(inputs, &self.styling, |study| {
+            context.file("html", |out| page::write(out, study))?;
+            // MultiQC knows its files by this ending.
+            context.file_at(&format!("{name}_mqc.json"), |out| multiqc::write(out, study, &name))
+        })?;
+        Ok(Value::Nothing)
+    }
+}

@@ -1,0 +1,6 @@
+//! Where things go, in the data's own units. The figures and the page both draw from here.
+
+pub mod cells;
+pub mod cloud;
+pub mod map;
+pub mod tree;

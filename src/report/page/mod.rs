@@ -1,0 +1,53 @@
+//! The report: one HTML file that needs nothing else.
+
+mod data;
+mod summary;
+
+use std::io::{self, Write};
+
+use base64::prelude::*;
+use flate2::{Compression, write::GzEncoder};
+use minijinja::{Environment, context, value::Serde};
+
+use super::{Study, figure};
+pub(super) use data::rounded;
+pub(super) use summary::Summary;
+
+/// The files share one scope, in this order.
+const SCRIPT: &str = concat!(
+    include_str!("js/dom.js"),
+    include_str!("js/state.js"),
+    include_str!("js/plot.js"),
+    include_str!("js/points.js"),
+    include_str!("js/axes.js"),
+    include_str!("js/scatter.js"),
+    include_str!("js/branches.js"),
+    include_str!("js/tree.js"),
+    include_str!("js/heatmap.js"),
+    include_str!("js/table.js"),
+    include_str!("js/controls.js"),
+    include_str!("js/main.js"),
+);
+
+/// Writes the page.
+pub fn write(out: &mut dyn Write, study: &Study) -> io::Result<()> {
+    let (data, charts) = rayon::join(|| packed(study), || figure::charts(study));
+    let values = context! {
+        version => env!("CARGO_PKG_VERSION"),
+        style => include_str!("page.css"),
+        script => SCRIPT,
+        data => data?,
+        charts => Serde(charts),
+        summary => Serde(Summary::of(study)),
+    };
+    // The template's name turns on the escaping of HTML.
+    let page = Environment::new().render_named_str("page.html", include_str!("page.html"), values);
+    out.write_all(page.map_err(io::Error::other)?.as_bytes())
+}
+
+/// The script's data as gzipped JSON in base64, where no sample's name can pass for markup.
+fn packed(study: &Study) -> io::Result<String> {
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::new(2));
+    gzip.write_all(&serde_json::to_vec(&data::Data::of(study))?)?;
+    Ok(BASE64_STANDARD.encode(gzip.finish()?))
+}

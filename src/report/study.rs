@@ -1,0 +1,233 @@
+//! A run's results, joined by sample.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{coloring::Coloring, palette};
+use crate::{
+    Error, Result,
+    data::{Cells, Clustering, Embedding, Heatmap, Leaves, Record, Sheet, Table, Tree, wording::some_of},
+};
+
+/// A sheet's column of numbers with more distinct values than this is a measurement, not a set of codes.
+const MOST_CODES: usize = 12;
+/// Small columns take turns at this many leading colours, so that their strips differ.
+const SHARED_COLORS: usize = 10;
+const MOST_STRIPS: usize = 4;
+
+/// What the colours and shapes of samples stand for.
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[command(next_help_heading = "Figures")]
+pub struct Styling {
+    /// Colour samples by this column of samples.tsv [default: their groups, or else their clusters]
+    #[arg(long, value_name = "COLUMN", alias = "colour-by")]
+    pub color_by: Option<String>,
+    /// In scatter plots, give each value of this column its own shape
+    #[arg(long, value_name = "COLUMN")]
+    pub shape_by: Option<String>,
+}
+
+/// What the stages gave, each result with its stage's name. Any of it may be absent.
+#[derive(Debug, Default)]
+pub struct Results<'a> {
+    /// The stages' notes and tables.
+    pub records: Vec<&'a Record>,
+    /// The sample sheet.
+    pub sheet: Option<(&'a str, &'a Sheet)>,
+    /// PCs, latent spaces and t-SNE maps.
+    pub embeddings: Vec<(&'a str, &'a Embedding)>,
+    /// Clusterings.
+    pub clusterings: Vec<(&'a str, &'a Clustering)>,
+    /// Trees.
+    pub trees: Vec<(&'a str, &'a Tree)>,
+    /// Heatmaps.
+    pub heatmaps: Vec<(&'a str, &'a Heatmap)>,
+}
+
+impl Results<'_> {
+    /// The samples of each result.
+    pub fn sample_lists(&self) -> impl Iterator<Item = &[String]> {
+        let trees = self.trees.iter().filter(|(_, tree)| tree.leaves == Leaves::Samples);
+        (self.embeddings.iter().map(|(_, embedding)| &embedding.samples[..]))
+            .chain(self.clusterings.iter().map(|(_, clustering)| &clustering.samples[..]))
+            .chain(trees.map(|(_, tree)| &tree.names[..]))
+            .chain(self.heatmaps.iter().map(|(_, heatmap)| &heatmap.sample_tree.names[..]))
+    }
+
+    /// The table `name` of each stage of one kind, with the stage's name.
+    pub(super) fn tables(&self, kind: &str, name: &str) -> impl Iterator<Item = (&str, &Table)> {
+        let records = self.records.iter().filter(move |record| record.kind == kind);
+        records.filter_map(move |record| Some((record.stage.as_str(), record.table(name)?)))
+    }
+
+    /// One stage's table.
+    pub(super) fn table(&self, stage: &str, name: &str) -> Option<&Table> {
+        self.records.iter().find(|record| record.stage == stage)?.table(name)
+    }
+}
+
+/// Everything that the figures and the page show.
+pub struct Study<'a> {
+    pub(super) results: Results<'a>,
+    /// The content of `samples.tsv`.
+    pub(super) table: &'a Table,
+    rows: HashMap<&'a str, usize>,
+    /// The distinct values of the sheet's columns of groups, and where in the palette each starts.
+    groupings: Vec<(&'a str, Vec<&'a str>, usize)>,
+    /// What colours samples unless a figure says otherwise.
+    pub(super) colors: Coloring,
+    pub(super) shapes: Option<Coloring>,
+}
+
+impl<'a> Study<'a> {
+    /// Joins `results` to `table`, which is led by `sample` and has a row for each sample in them.
+    pub fn new(results: Results<'a>, table: &'a Table, styling: &Styling) -> Result<Self> {
+        let names = table.column("sample").and_then(Cells::as_text).unwrap_or_default();
+        let rows: HashMap<&str, usize> =
+            names.iter().map(|name| name.as_deref().unwrap_or_default()).zip(0..).collect();
+        if let Some(name) = results.sample_lists().flatten().find(|name| !rows.contains_key(name.as_str())) {
+            return Err(Error::Data(format!("the table of samples has no row for {name}")));
+        }
+        let groupings = results.sheet.map(|(_, sheet)| groupings(sheet, table)).unwrap_or_default();
+        let colors = Coloring::plain(table.rows());
+        let mut study = Self { results, table, rows, groupings, colors, shapes: None };
+        let chosen = styling.color_by.as_ref().map(|name| study.asked(name, "--color-by")).transpose()?;
+        let fallback =
+            || study.groups().or_else(|| study.coloring("group")).or_else(|| study.coloring("cluster"));
+        if let Some(colors) = chosen.or_else(fallback) {
+            study.colors = colors;
+        }
+        study.shapes = styling.shape_by.as_ref().map(|name| study.asked(name, "--shape-by")).transpose()?;
+        if study.shapes.as_ref().is_some_and(|shapes| shapes.missing() > palette::SHAPES.len()) {
+            let most = palette::SHAPES.len();
+            return Err(Error::Usage(format!("--shape-by needs a column with at most {most} values")));
+        }
+        Ok(study)
+    }
+
+    fn asked(&self, column: &str, flag: &str) -> Result<Coloring> {
+        self.coloring(column).ok_or_else(|| {
+            let mut known: Vec<&str> = self.table.columns.iter().map(|(name, _)| name.as_str()).collect();
+            known.sort_by_key(|name| strsim::levenshtein(name, column));
+            Error::Usage(format!("{flag}: there is no column `{column}`; there are {}", some_of(known)))
+        })
+    }
+
+    /// The row of each of `samples`.
+    pub(super) fn rows(&self, samples: &[String]) -> Vec<usize> {
+        samples.iter().map(|name| self.rows[name.as_str()]).collect()
+    }
+
+    /// The name in a row.
+    pub(super) fn name(&self, row: usize) -> &str {
+        self.table.columns[0].1.as_text().and_then(|names| names[row].as_deref()).unwrap_or_default()
+    }
+
+    /// The samples coloured by their groups, if the sheet gives some.
+    pub(super) fn groups(&self) -> Option<Coloring> {
+        let column = self.results.sheet?.1.group_by.as_ref()?;
+        self.coloring(column_in(self.table, column)?)
+    }
+
+    /// The samples coloured by one of the clusterings.
+    pub(super) fn clusters(&self, index: usize) -> Coloring {
+        let (_, clustering) = self.results.clusterings[index];
+        let mut labels = vec![None; self.table.rows()];
+        for (row, &label) in self.rows(&clustering.samples).into_iter().zip(&clustering.labels) {
+            labels[row] = Some(label);
+        }
+        Coloring::of_clusters(&self.cluster_column(index), labels)
+    }
+
+    /// The table's name for a clustering's labels.
+    pub(super) fn cluster_column(&self, index: usize) -> String {
+        if index == 0 { "cluster".into() } else { format!("{}.cluster", self.results.clusterings[index].0) }
+    }
+
+    /// The clustering that a colouring shows, if it shows one.
+    pub(super) fn clustering_behind(&self, coloring: &Coloring) -> Option<&Clustering> {
+        let index =
+            (0..self.results.clusterings.len()).find(|&index| self.cluster_column(index) == coloring.name);
+        Some(self.results.clusterings[index?].1)
+    }
+
+    /// The samples coloured by a column of the table.
+    pub(super) fn coloring(&self, column: &str) -> Option<Coloring> {
+        let cells = self.table.column(column)?;
+        if let Some((_, groups, offset)) = self.groupings.iter().find(|(name, ..)| *name == column) {
+            return Some(Coloring::of_groups(column, groups, *offset, cells.as_text()?));
+        }
+        Some(match (numbers(cells), cells) {
+            (Some(labels), _)
+                if column.rsplit('.').next() == Some("cluster") && self.are_clusters(&labels) =>
+            {
+                Coloring::of_clusters(column, labels.iter().map(|&n| (n as usize).checked_sub(1)).collect())
+            }
+            (_, Cells::Text(cells)) if column == "group" => {
+                let reference = self.results.tables("project", "reference").next();
+                let known = reference.and_then(|(_, table)| table.column("group")?.as_text());
+                Coloring::of_groups(column, &palette::levels(known.unwrap_or(cells)), 0, cells)
+            }
+            (Some(values), _) => Coloring::of_numbers(column, &values),
+            (None, _) => Coloring::of_groups(column, &palette::levels(cells.as_text()?), 0, cells.as_text()?),
+        })
+    }
+
+    fn are_clusters(&self, labels: &[f64]) -> bool {
+        let most = self.table.rows().max(1000) as f64;
+        labels.iter().all(|label| label.is_nan() || (label.fract() == 0.0 && *label <= most))
+    }
+
+    /// What to mark beside the samples of a tree or heatmap: their colours, the sheet's other small
+    /// groupings, and their clusters.
+    pub(super) fn strips(&self, rows: &[usize]) -> Vec<Coloring> {
+        let is_small = |groups: &[&str]| groups.len() <= 8 && groups.len() * 2 <= rows.len();
+        let small = self.groupings.iter().filter(|(_, groups, _)| is_small(groups));
+        let sheet = small.filter_map(|(name, ..)| self.coloring(name)).take(MOST_STRIPS - 2);
+        let clusters = (!self.results.clusterings.is_empty()).then(|| self.clusters(0));
+        let mut strips: Vec<Coloring> = Vec::new();
+        for coloring in [self.colors.clone()].into_iter().chain(sheet).chain(clusters) {
+            let strip = coloring.of(rows);
+            if strip.present().len() > 1 && strips.iter().all(|known| known.name != strip.name) {
+                strips.push(strip);
+            }
+        }
+        strips
+    }
+}
+
+/// A column as numbers, if each of its cells is one or is missing.
+pub(super) fn numbers(cells: &Cells) -> Option<Vec<f64>> {
+    match cells {
+        Cells::Numbers(numbers) => Some(numbers.clone()),
+        Cells::Text(cells) => {
+            cells.iter().map(|cell| cell.as_ref().map_or(Some(f64::NAN), |text| text.parse().ok())).collect()
+        }
+    }
+}
+
+/// The name that a sheet's column has in the table, where it may have made way for one of ours.
+fn column_in<'a>(table: &'a Table, column: &str) -> Option<&'a str> {
+    let mut names = table.columns.iter().skip(1).map(|(name, _)| name.as_str());
+    names.find(|name| name.trim_end_matches("_sheet") == column.trim_end_matches("_sheet"))
+}
+
+fn groupings<'a>(sheet: &'a Sheet, table: &'a Table) -> Vec<(&'a str, Vec<&'a str>, usize)> {
+    let is_main = |name: &String| sheet.group_by.as_ref() == Some(name);
+    let mut columns: Vec<_> = sheet.columns.columns.iter().collect();
+    columns.sort_by_key(|(name, _)| !is_main(name));
+    let mut next_color = 0;
+    let grouping = |(name, cells): &'a (String, Cells)| {
+        let groups = palette::levels(cells.as_text()?);
+        if groups.len() > MOST_CODES && !is_main(name) && numbers(cells).is_some() {
+            return None;
+        }
+        let shares = next_color + groups.len() <= SHARED_COLORS;
+        let offset = if shares { next_color } else { 0 };
+        next_color += if shares { groups.len() } else { 0 };
+        Some((column_in(table, name)?, groups, offset))
+    };
+    columns.into_iter().filter_map(grouping).collect()
+}
