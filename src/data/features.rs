@@ -1,7 +1,8 @@
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Archive, Table};
+use super::{Archive, Table, pick};
 
 /// A dense table of measurements, such as gene expression.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +23,10 @@ pub struct Features {
     pub sample_weights: Option<Vec<f64>>,
     /// The counts behind `values`, where those are normalised counts.
     pub counts: Option<Counts>,
+    /// Whether the columns are coordinates, such as PCs, which no normalisation may touch.
+    pub coordinates: bool,
+    /// What the values are, once that is known: `log2 counts per million`.
+    pub unit: Option<String>,
     /// What normalises new samples in the same way.
     pub model: Archive,
 }
@@ -44,19 +49,50 @@ impl Features {
 
     /// The given genes, in the given order.
     pub fn select_genes(&self, genes: &[usize]) -> Self {
+        self.select(&Vec::from_iter(0..self.samples.len()), genes)
+    }
+
+    /// The given samples and genes, in the given order.
+    pub fn select(&self, samples: &[usize], genes: &[usize]) -> Self {
         Self {
-            samples: self.samples.clone(),
-            genes: super::pick(&self.genes, genes),
-            values: self.values.select(Axis(1), genes),
+            samples: pick(&self.samples, samples),
+            genes: pick(&self.genes, genes),
+            values: gather(self.values.view(), samples, genes),
             gene_annotations: self.gene_annotations.select_rows(genes),
-            sample_annotations: self.sample_annotations.clone(),
-            gene_weights: self.gene_weights.as_ref().map(|weights| super::pick(weights, genes)),
-            sample_weights: self.sample_weights.clone(),
+            sample_annotations: self.sample_annotations.select_rows(samples),
+            gene_weights: self.gene_weights.as_ref().map(|weights| pick(weights, genes)),
+            sample_weights: self.sample_weights.as_ref().map(|weights| pick(weights, samples)),
             counts: self.counts.as_ref().map(|counts| Counts {
-                values: counts.values.select(Axis(1), genes),
-                size_factors: counts.size_factors.clone(),
+                values: gather(counts.values.view(), samples, genes),
+                size_factors: pick(&counts.size_factors, samples),
             }),
+            coordinates: self.coordinates,
+            unit: self.unit.clone(),
             model: self.model.clone(),
         }
     }
+}
+
+/// The given rows and columns of a matrix, in standard layout. It goes tile by tile, so that a
+/// transposed view is as quick as any.
+pub fn gather<T: Copy + Default + Send + Sync>(
+    matrix: ArrayView2<T>,
+    rows: &[usize],
+    columns: &[usize],
+) -> Array2<T> {
+    const TILE: usize = 32;
+    let mut out = Array2::from_elem((rows.len(), columns.len()), T::default());
+    out.axis_chunks_iter_mut(Axis(0), TILE).into_par_iter().zip(rows.par_chunks(TILE)).for_each(
+        |(mut band, rows)| {
+            for (mut tile, columns) in
+                band.axis_chunks_iter_mut(Axis(1), 8 * TILE).zip(columns.chunks(8 * TILE))
+            {
+                for (mut to, &row) in tile.rows_mut().into_iter().zip(rows) {
+                    let from = matrix.row(row);
+                    to.iter_mut().zip(columns).for_each(|(to, &column)| *to = from[column]);
+                }
+            }
+        },
+    );
+    out
 }

@@ -13,6 +13,7 @@ mod kinship;
 mod mapped;
 mod record;
 mod sheet;
+pub mod stats;
 mod table;
 mod tree;
 mod variants;

@@ -23,6 +23,26 @@ impl Sheet {
         Some(samples.iter().map(|sample| cells[*rows.get(sample)?].as_deref()).collect())
     }
 
+    /// The column that most likely gives groups: of those whose values repeat, one with a telling
+    /// name, else the first of text, else the first of a few numbers.
+    pub fn likely_group_column(&self) -> Option<&str> {
+        const TELLING: [&str; 6] = ["group", "population", "pop", "condition", "treatment", "species"];
+        let rank = |(name, cells): &(String, super::Cells)| {
+            let cells: Vec<Option<&str>> = cells.as_text()?.iter().map(Option::as_deref).collect();
+            let (groups, known) = (Groups::from_cells(&cells).names, cells.iter().flatten().count());
+            let is_numeric = groups.iter().all(|group| group.parse::<f64>().is_ok());
+            match TELLING.iter().position(|telling| name.eq_ignore_ascii_case(telling)) {
+                _ if groups.len() < 2 => None,
+                Some(place) => Some(place),
+                None if 3 * groups.len() > 2 * known => None,
+                None if !is_numeric => Some(TELLING.len()),
+                None => (groups.len() <= 12).then_some(TELLING.len() + 1),
+            }
+        };
+        let ranked = self.columns.columns.iter().filter_map(|column| Some((rank(column)?, &column.0)));
+        ranked.min_by_key(|&(rank, _)| rank).map(|(_, name)| name.as_str())
+    }
+
     /// The groups of `samples`, if a column gives them.
     pub fn groups(&self, samples: &[String]) -> Option<Groups> {
         self.cells(self.group_by.as_ref()?, samples).map(|cells| Groups::from_cells(&cells))

@@ -120,6 +120,18 @@ impl Table {
         self.columns.iter().find(|(column, _)| column == name).map(|(_, cells)| cells)
     }
 
+    /// `name`, with a number behind it if a column already has that name.
+    pub fn unused_name(&self, name: &str) -> String {
+        let is_taken = |name: &str| self.column(name).is_some();
+        let mut numbered = (self.columns.iter().filter(|(other, _)| other.starts_with(name)).count() + 1..)
+            .map(|number| format!("{name}_{number}"));
+        if is_taken(name) {
+            numbered.find(|name| !is_taken(name)).unwrap_or_default()
+        } else {
+            name.to_owned()
+        }
+    }
+
     /// The given rows, in the given order.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         let select =

@@ -1,1 +1,119 @@
-//! Comparing and clustering expression profiles.
+//! Distances and clusterings among the genes, or the samples, of a table.
+
+mod average;
+mod centroid;
+mod matrix;
+mod metric;
+mod neighbours;
+mod rank;
+mod ruler;
+mod shortlist;
+
+pub use metric::Metric;
+use ndarray::{Array2, ArrayView2};
+use rayon::prelude::*;
+
+use super::tree::{self, Linkage};
+use crate::{
+    Error, Memory, Progress, Result,
+    data::{Dendrogram, Features, gather},
+};
+
+/// Up to this many rows, average linkage is as quick with the whole matrix.
+const SMALL: usize = 2000;
+
+/// Rows of numbers to be compared, with a weight for each position and NaN where a cell is missing.
+///
+/// ```
+/// use popscape::{Memory, Silent, method::{profiles::{Metric, Profiles}, tree::Linkage}};
+///
+/// let rows = ndarray::array![[1.0, 2.0, 3.0], [3.0, 2.0, 1.0], [10.0, f64::NAN, 30.0]];
+/// let profiles = Profiles::new(["a", "b", "c"].map(String::from).to_vec(), rows.view(), None);
+/// let tree = profiles.dendrogram(Metric::Pearson, Linkage::Centroid, Memory::UNLIMITED, &Silent)?;
+/// assert_eq!((tree.merges[0].left, tree.merges[0].right), (0, 2));
+/// # Ok::<(), popscape::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Profiles {
+    names: Vec<String>,
+    values: Array2<f64>,
+    weights: Vec<f64>,
+}
+
+impl Profiles {
+    /// Named rows, with a weight for each column or none.
+    pub fn new(names: Vec<String>, rows: ArrayView2<f64>, weights: Option<&[f64]>) -> Self {
+        let weights = weights.map_or_else(|| vec![1.0; rows.ncols()], <[f64]>::to_vec);
+        assert_eq!(rows.dim(), (names.len(), weights.len()));
+        let values = gather(rows, &Vec::from_iter(0..rows.nrows()), &Vec::from_iter(0..rows.ncols()));
+        Self { names, values, weights }
+    }
+
+    /// A table's genes, with each sample weighted by its `EWEIGHT`.
+    pub fn of_genes(table: &Features) -> Self {
+        Self::new(table.genes.clone(), table.values.t(), table.sample_weights.as_deref())
+    }
+
+    /// A table's samples, with each gene weighted by its `GWEIGHT`.
+    pub fn of_samples(table: &Features) -> Self {
+        Self::new(table.samples.clone(), table.values.view(), table.gene_weights.as_deref())
+    }
+
+    /// The name of each profile.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Profiles × positions.
+    pub fn values(&self) -> ArrayView2<'_, f64> {
+        self.values.view()
+    }
+
+    /// The weight of each position.
+    pub fn weights(&self) -> &[f64] {
+        &self.weights
+    }
+
+    /// Clusters the profiles. [`Linkage::Centroid`] is Eisen's, for any metric. Neither it nor the
+    /// average linkage of complete rows by correlation needs memory for a distance matrix.
+    pub fn dendrogram(
+        &self,
+        metric: Metric,
+        linkage: Linkage,
+        memory: Memory,
+        progress: &dyn Progress,
+    ) -> Result<Dendrogram> {
+        if self.len() < 2 {
+            return Err(Error::Unsuitable("a tree needs at least two rows".into()));
+        }
+        if linkage == Linkage::Centroid {
+            return Ok(centroid::centroid_linkage(self, metric, progress));
+        }
+        let averages_products = linkage == Linkage::Average && !metric.is_absolute() && self.len() > SMALL;
+        if let Some(units) = averages_products.then(|| self.unit_rows(metric)).flatten() {
+            return Ok(average::average_linkage(units, progress));
+        }
+        memory.require(self.matrix_bytes() * 25 / 16, self.matrix_job())?;
+        tree::linkage(&self.distances(metric, memory, progress)?, linkage, progress)
+    }
+
+    fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    fn row(&self, index: usize) -> &[f64] {
+        self.values.row(index).to_slice().expect("rows are contiguous")
+    }
+
+    fn has_gaps(&self) -> bool {
+        self.values.par_iter().any(|x| x.is_nan())
+    }
+
+    fn ruler(&self, metric: Metric) -> ruler::Ruler<'_> {
+        ruler::Ruler::new(
+            metric,
+            &self.weights,
+            (0..self.len()).map(|index| self.row(index).into()).collect(),
+        )
+    }
+}

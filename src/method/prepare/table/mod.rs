@@ -1,1 +1,177 @@
-//! Normalising and filtering tables.
+//! Normalising an expression table, and choosing its genes.
+
+mod adjust;
+mod depth;
+mod dispersion;
+mod filter;
+mod model;
+mod scale;
+mod transform;
+
+use std::borrow::Cow;
+
+pub use adjust::{Adjustments, Centre};
+pub use depth::Depths;
+use filter::Spread;
+pub use filter::{GeneCount, GeneFilters, most_variable};
+pub use model::{model_genes, normalise_like, with_genes_recorded};
+pub use scale::{Scale, is_centred};
+use serde::{Deserialize, Serialize};
+pub use transform::{Curve, Method, Transform};
+
+use crate::{
+    Error, Result,
+    data::{Counts, Features, wording::count},
+    params::default_from_flags,
+};
+
+/// How a table is normalised, filtered and adjusted.
+#[derive(clap::Args, Serialize, Deserialize, Clone, Debug)]
+#[serde(rename_all = "kebab-case")]
+#[command(next_help_heading = "Tables")]
+pub struct Normalisation {
+    /// What a table's numbers are [default: told from their values]
+    #[arg(long, value_name = "SCALE")]
+    pub scale: Option<Scale>,
+    /// How to normalise them [default: vst for counts, log or scaled-log for linear values]
+    #[arg(long, alias = "normalize", value_name = "METHOD")]
+    pub normalise: Option<Method>,
+    /// The filters on genes.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub filters: GeneFilters,
+    /// The centring and scaling.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub adjustments: Adjustments,
+}
+default_from_flags!(Normalisation);
+
+/// A normalised table, and how it came about.
+#[derive(Clone, Debug)]
+pub struct Normalised {
+    /// The samples and genes that are left.
+    pub table: Features,
+    /// What the numbers were taken for.
+    pub scale: Scale,
+    /// The transform that was fitted.
+    pub transform: Transform,
+    /// For each gene as read, why it was dropped.
+    pub dropped: Vec<Option<&'static str>>,
+}
+
+impl Normalised {
+    /// Each reason for dropping genes, with the number that it took.
+    pub fn losses(&self) -> Vec<(&'static str, usize)> {
+        tally(&self.dropped)
+    }
+}
+
+impl Normalisation {
+    /// Checks the parameters.
+    pub fn check(&self) -> Result<()> {
+        self.filters.check()
+    }
+
+    /// Drops empty samples and constant genes, transforms, filters and adjusts.
+    ///
+    /// ```
+    /// use popscape::{data::Features, method::prepare::table::{Normalisation, Scale}};
+    ///
+    /// let names = |names: &[&str]| names.iter().map(|name| name.to_string()).collect();
+    /// let counts = ndarray::array![[10.0, 100.0, 0.0], [40.0, 400.0, 0.0]];
+    /// let table = Features::new(names(&["a", "b"]), names(&["g1", "g2", "g3"]), counts);
+    /// let normalised = Normalisation::default().apply(&table)?;
+    /// assert_eq!(normalised.scale, Scale::Counts);
+    /// assert_eq!(normalised.dropped, [None, None, Some("all zero")]);
+    /// # Ok::<(), popscape::Error>(())
+    /// ```
+    pub fn apply(&self, read: &Features) -> Result<Normalised> {
+        self.check()?;
+        let scale = self.scale_of(read)?;
+        let read = without_empty_samples(read, scale)?;
+        let transform = Transform::fit(read.values.view(), scale, self.normalise);
+        let factors = transform.depths.as_ref().map(|depths| &depths.factors[..]);
+        if factors.is_some_and(|factors| !factors.iter().all(|factor| factor.is_normal())) {
+            return Err(Error::Data(
+                "a sample has no positive value, so it has no size factor; give --normalise log or none"
+                    .into(),
+            ));
+        }
+
+        let mut dropped: Vec<_> =
+            Spread::of_genes(read.values.view(), 0.0).iter().map(Spread::flaw).collect();
+        let mut table = read.select_genes(&kept(&dropped));
+        table.counts = factors.filter(|_| scale == Scale::Counts).map(|factors| Counts {
+            values: table.values.mapv(|count| count as f32),
+            size_factors: factors.to_vec(),
+        });
+        transform.curve.apply(&mut table.values, factors);
+        let failures = self.filters.failures(table.values.view());
+        if failures.iter().any(Option::is_some) {
+            table = table.select_genes(&kept(&failures));
+            dropped
+                .iter_mut()
+                .filter(|why| why.is_none())
+                .zip(failures)
+                .for_each(|(why, failure)| *why = failure);
+        }
+        if table.genes.is_empty() {
+            let losses: Vec<String> = tally(&dropped)
+                .iter()
+                .map(|(why, genes)| format!("{why}: {}", count(*genes, "gene")))
+                .collect();
+            return Err(Error::Data(format!(
+                "no gene is left to compare the samples on ({})",
+                losses.join("; ")
+            )));
+        }
+
+        let gene_adjustments = self.adjustments.adjust_genes(&mut table.values);
+        self.adjustments.adjust_samples(&mut table.values);
+        table.unit = transform.unit().map(str::to_owned);
+        table.model =
+            model::save((&read.genes, &table.genes), scale, &transform, &self.adjustments, gene_adjustments);
+        Ok(Normalised { table: with_genes_recorded(table), scale, transform, dropped })
+    }
+
+    fn scale_of(&self, read: &Features) -> Result<Scale> {
+        let needs_counts = matches!(self.normalise, Some(Method::Vst | Method::Tmm));
+        let stated = self.scale.or(needs_counts.then_some(Scale::Counts));
+        let negative = || read.values.indexed_iter().find(|&(_, &x)| x < 0.0);
+        if let Some(((sample, gene), x)) =
+            (needs_counts || stated == Some(Scale::Counts)).then(negative).flatten()
+        {
+            let (sample, gene) = (&read.samples[sample], &read.genes[gene]);
+            return Err(Error::Data(format!(
+                "{gene} is {x} in {sample}, so these are not counts; leave out --scale and --normalise"
+            )));
+        }
+        Ok(stated.unwrap_or_else(|| Scale::of(read)))
+    }
+}
+
+fn without_empty_samples(read: &Features, scale: Scale) -> Result<Cow<'_, Features>> {
+    let says_something = |&x: &f64| if scale == Scale::Log { !x.is_nan() } else { x > 0.0 };
+    let samples: Vec<usize> = (0..read.samples.len())
+        .filter(|&sample| read.values.row(sample).iter().any(says_something))
+        .collect();
+    match samples.len() {
+        found @ (0 | 1) => Err(Error::Data(format!(
+            "the table has {} with values, and at least 2 are needed; give all the samples' files together",
+            count(found, "sample")
+        ))),
+        found if found == read.samples.len() => Ok(Cow::Borrowed(read)),
+        _ => Ok(Cow::Owned(read.select(&samples, &Vec::from_iter(0..read.genes.len())))),
+    }
+}
+
+fn kept(reasons: &[Option<&str>]) -> Vec<usize> {
+    (0..reasons.len()).filter(|&gene| reasons[gene].is_none()).collect()
+}
+
+fn tally(reasons: &[Option<&'static str>]) -> Vec<(&'static str, usize)> {
+    let mut reasons: Vec<&str> = reasons.iter().flatten().copied().collect();
+    reasons.sort_by_key(|why| (why.starts_with("--"), *why));
+    reasons.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())).collect()
+}

@@ -1,0 +1,65 @@
+//! Telling counts, linear intensities and logarithms apart.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Features, stats::quantile};
+
+/// What a table's numbers are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scale {
+    /// Read counts, or a quantifier's estimates of them
+    Counts,
+    /// Intensities, ratios, TPM or FPKM
+    Linear,
+    /// Logarithms, log ratios, or anything else that needs no transform
+    Log,
+}
+
+/// With fewer columns than this, a table that is not whole numbers is not taken for expression.
+const FEW_GENES: usize = 30;
+
+/// About 200,000 of the values that are present: all of some evenly spaced genes.
+fn some_values(table: &Features) -> Vec<f64> {
+    let step = table.values.len() / 200_000 + 1;
+    table.values.slice(ndarray::s![.., ..;step]).iter().copied().filter(|x| !x.is_nan()).collect()
+}
+
+impl Scale {
+    /// The scale that a table's values suggest.
+    pub fn of(table: &Features) -> Self {
+        let values = some_values(table);
+        let [least, low, middle, high, greatest] =
+            [0.0, 0.01, 0.5, 0.99, 1.0].map(|fraction| quantile(values.iter().copied(), fraction));
+        let positive = values.iter().filter(|&&x| x > 0.0).count();
+        let whole = values.iter().filter(|&&x| x > 0.0 && x.fract() == 0.0).count();
+        let is_wide = table.genes.len() >= FEW_GENES;
+        // A quantifier's estimates are whole for the genes whose reads map nowhere else.
+        let is_counted = if is_wide {
+            4 * whole > positive
+        } else {
+            whole == positive && table.genes.len() * 5 >= table.samples.len()
+        };
+        let has_long_tail = greatest > 100.0 && high - middle > 2.0 * (middle - low);
+        let is_ratios = least > 0.0
+            && (0.5..2.0).contains(&middle)
+            && high > 4.0 * low
+            && (0.3..3.0).contains(&(low * high / (middle * middle)));
+        if table.coordinates {
+            Self::Log
+        } else if is_counted && greatest > 20.0 && !table.values.iter().any(|&x| x < 0.0) {
+            Self::Counts
+        } else if is_wide && (has_long_tail || is_ratios || low > 30.0) {
+            Self::Linear
+        } else {
+            Self::Log
+        }
+    }
+}
+
+/// Whether the values lie about zero, as log ratios and centred genes do.
+pub fn is_centred(table: &Features) -> bool {
+    let values = some_values(table);
+    let [low, middle, high] = [0.1, 0.5, 0.9].map(|fraction| quantile(values.iter().copied(), fraction));
+    table.counts.is_none() && middle.abs() <= 0.15 * (high - low) && low < 0.0
+}

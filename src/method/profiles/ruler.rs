@@ -1,0 +1,179 @@
+//! Measuring one profile against many, for any metric and any pattern of gaps.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
+use super::{
+    Metric,
+    metric::{correlation, shared, standardised},
+    rank::Sorted,
+};
+use crate::kernel::{
+    Width,
+    profiles::{LANES, Lanes, Term, correlations, mean_differences},
+};
+
+/// A growing list of profiles, held in the form that their metric measures fastest.
+pub struct Ruler<'a> {
+    metric: Metric,
+    weights: &'a [f64],
+    total_weight: f32,
+    /// Subtracted from every profile before differences are taken in `f32`.
+    origin: Vec<f64>,
+    profiles: Vec<Cow<'a, [f64]>>,
+    /// Each `LANES` profiles interleaved, for the metrics on values.
+    panels: Vec<Vec<Lanes>>,
+    /// Each profile's order, for the metrics on ranks.
+    sorted: Vec<Sorted>,
+    pub width: Width,
+}
+
+/// A profile made ready to be measured against those of a [`Ruler`].
+pub struct Query<'a> {
+    profile: &'a [f64],
+    terms: Vec<Term>,
+    sorted: Sorted,
+}
+
+impl<'a> Ruler<'a> {
+    pub fn new(metric: Metric, weights: &'a [f64], profiles: Vec<Cow<'a, [f64]>>) -> Self {
+        let first_value =
+            |at: usize| profiles.iter().map(|profile| profile[at]).find(|x| !x.is_nan()).unwrap_or(0.0);
+        let mut ruler = Self {
+            metric,
+            weights,
+            total_weight: weights.iter().sum::<f64>() as f32,
+            origin: (0..weights.len()).map(first_value).collect(),
+            profiles: Vec::new(),
+            panels: Vec::new(),
+            sorted: Vec::new(),
+            width: Width::widest(),
+        };
+        if ruler.is_ranked() {
+            ruler.sorted = profiles.par_iter().map(|profile| Sorted::new(profile)).collect();
+        } else {
+            let interleave = |profiles: &[Cow<[f64]>]| {
+                let mut panel = ruler.empty_panel();
+                profiles
+                    .iter()
+                    .enumerate()
+                    .for_each(|(lane, profile)| fill(&mut panel, lane, ruler.narrowed(profile)));
+                panel
+            };
+            ruler.panels = profiles.par_chunks(LANES).map(interleave).collect();
+        }
+        Self { profiles, ..ruler }
+    }
+
+    fn is_ranked(&self) -> bool {
+        matches!(self.metric, Metric::Spearman | Metric::Kendall)
+    }
+
+    fn empty_panel(&self) -> Vec<Lanes> {
+        vec![Lanes([0.0; LANES]); self.weights.len()]
+    }
+
+    /// A profile in `f32`, moved and scaled in ways that leave its distances as they are.
+    fn narrowed(&self, profile: &[f64]) -> Vec<f32> {
+        if self.metric.is_correlation() {
+            standardised(profile, self.weights, self.metric.is_centred()).map(|x| x as f32).collect()
+        } else {
+            profile.iter().zip(&self.origin).map(|(x, origin)| (x - origin) as f32).collect()
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.profiles.len()
+    }
+
+    pub fn profile(&self, slot: usize) -> &[f64] {
+        &self.profiles[slot]
+    }
+
+    pub fn push(&mut self, profile: Vec<f64>) {
+        let slot = self.len();
+        if self.is_ranked() {
+            self.sorted.push(Sorted::new(&profile));
+        } else {
+            if slot.is_multiple_of(LANES) {
+                self.panels.push(self.empty_panel());
+            }
+            let values = self.narrowed(&profile);
+            fill(&mut self.panels[slot / LANES], slot % LANES, values);
+        }
+        self.profiles.push(profile.into());
+    }
+
+    /// Keeps only these slots, which ascend, and numbers them anew.
+    pub fn retain(&mut self, slots: &[usize]) {
+        let is_ranked = self.is_ranked();
+        for (to, &from) in slots.iter().enumerate().filter(|&(to, &from)| to != from) {
+            self.profiles.swap(to, from);
+            if is_ranked {
+                self.sorted.swap(to, from);
+                continue;
+            }
+            for at in 0..self.weights.len() {
+                self.panels[to / LANES][at].0[to % LANES] = self.panels[from / LANES][at].0[from % LANES];
+            }
+        }
+        self.profiles.truncate(slots.len());
+        self.sorted.truncate(slots.len());
+        self.panels.truncate(slots.len().div_ceil(LANES));
+    }
+
+    pub fn query<'q>(&self, profile: &'q [f64]) -> Query<'q> {
+        if self.is_ranked() {
+            return Query { profile, terms: Vec::new(), sorted: Sorted::new(profile) };
+        }
+        let cells = self.narrowed(profile).into_iter().zip(self.weights).enumerate();
+        let terms = cells
+            .filter(|&(_, (x, &w))| w > 0.0 && !x.is_nan())
+            .map(|(at, (x, &w))| Term::new(at, w as f32, x));
+        Query { profile, terms: terms.collect(), sorted: Sorted::default() }
+    }
+
+    /// Fills `out` with the distances to the profiles from `first` on, which is a multiple of `LANES`.
+    /// Profiles that share no position are uncorrelated, and their mean difference is NaN.
+    pub fn measure(&self, query: &Query, first: usize, out: &mut [f32]) {
+        let metric = self.metric;
+        if self.is_ranked() {
+            let mut scratch = vec![0.0; 2 * self.weights.len() + 2];
+            let correlate = if metric == Metric::Spearman { Sorted::spearman } else { Sorted::kendall };
+            for (out, other) in out.iter_mut().zip(&self.sorted[first..]) {
+                *out =
+                    metric.of_correlation(correlate(&query.sorted, other, self.weights, &mut scratch) as f32);
+            }
+            return;
+        }
+        for (out, panel) in out.chunks_mut(LANES).zip(first / LANES..) {
+            out.copy_from_slice(&self.measure_panel(query, panel, out.len())[..out.len()]);
+        }
+    }
+
+    fn measure_panel(&self, query: &Query, panel: usize, used: usize) -> [f32; LANES] {
+        let (metric, lanes) = (self.metric, &self.panels[panel]);
+        if !metric.is_correlation() {
+            let means = mean_differences(self.width, &query.terms, lanes, metric != Metric::CityBlock);
+            return if metric == Metric::Euclidean {
+                means.map(|mean| (mean * self.total_weight).sqrt())
+            } else {
+                means
+            };
+        }
+        let mut found = correlations(self.width, &query.terms, lanes, metric.is_centred());
+        if found.iter().fold(false, |any, r| any | r.is_nan()) {
+            for (r, other) in
+                found[..used].iter_mut().zip(&self.profiles[panel * LANES..]).filter(|(r, _)| r.is_nan())
+            {
+                *r = correlation(shared(query.profile, other, self.weights), metric.is_centred()) as f32;
+            }
+        }
+        found.map(|r| metric.of_correlation(r))
+    }
+}
+
+fn fill(panel: &mut [Lanes], lane: usize, values: Vec<f32>) {
+    panel.iter_mut().zip(values).for_each(|(lanes, value)| lanes.0[lane] = value);
+}
