@@ -16,4 +16,27 @@ pub struct RelatedPair {
     pub samples: [usize; 2],
     /// The KING coefficient: 0.5 for duplicates, 0.25 for first-degree relatives.
     pub kinship: f64,
+    /// The share of variants at which they have no allele in common: near 0 for parent and child.
+    pub ibs0: f64,
+    /// The variants called in both.
+    pub variants: usize,
+}
+
+impl RelatedPair {
+    /// The kinship above which two samples are one genome.
+    pub const DUPLICATE: f64 = 0.354;
+    /// The kinship above which they are parent and child, or full siblings.
+    pub const FIRST_DEGREE: f64 = 0.177;
+    /// The kinship above which they are as close as half siblings.
+    pub const SECOND_DEGREE: f64 = 0.0884;
+
+    /// The usual name for this much kinship.
+    pub fn relationship(&self) -> &'static str {
+        let degrees = [
+            (Self::DUPLICATE, "duplicate"),
+            (Self::FIRST_DEGREE, "first degree"),
+            (Self::SECOND_DEGREE, "second degree"),
+        ];
+        degrees.into_iter().find(|&(above, _)| self.kinship > above).map_or("distant", |(_, name)| name)
+    }
 }

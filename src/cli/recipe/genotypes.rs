@@ -9,7 +9,10 @@ use crate::{
     method::prepare::genotypes::FilterParams,
     pipeline::{
         Plan, StageId,
-        stages::genotypes::{Filter, ReadGenotypes, WritePlink},
+        stages::{
+            Samples,
+            genotypes::{Filter, FindRelatives, Prune, ReadGenotypes, WritePlink},
+        },
     },
     read::{format::Format, genotypes::ReadOptions},
 };
@@ -51,12 +54,50 @@ fn require_genotypes(files: &Files) -> Result<()> {
 }
 
 #[derive(Args, Clone, Debug)]
-pub struct PruneOptions {}
+pub struct PruneOptions {
+    #[command(flatten)]
+    prune: Prune,
+    #[command(flatten)]
+    relatives: FindRelatives,
+    /// Do not look for relatives, and fit the axes on all samples
+    #[arg(long, help_heading = "Relatives")]
+    no_kinship: bool,
+}
 
 impl PruneOptions {
     /// Adds the stages that give the common, pruned variants and the kinship.
-    pub fn add_to(&self, _plan: &mut Plan, source: &Source) -> Result<(StageId, Option<StageId>)> {
-        Ok((source.data, None))
+    pub fn add_to(&self, plan: &mut Plan, source: &Source) -> Result<(StageId, Option<StageId>)> {
+        let pruned = add_pruning(plan, &self.prune, source);
+        let wanted = !source.as_is && !self.no_kinship;
+        Ok((pruned, wanted.then(|| plan.add("relatives", self.relatives.clone(), [pruned]))))
+    }
+}
+
+fn add_pruning(plan: &mut Plan, prune: &Prune, source: &Source) -> StageId {
+    if source.as_is { source.data } else { plan.add("prune", prune.clone(), [source.data, source.read]) }
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct KinshipCommand {
+    #[command(flatten)]
+    files: Files,
+    #[command(flatten)]
+    genotypes: GenotypeOptions,
+    #[command(flatten)]
+    prune: Prune,
+    #[command(flatten)]
+    relatives: FindRelatives,
+}
+
+impl Recipe for KinshipCommand {
+    fn add_to(&self, plan: &mut Plan) -> Result<()> {
+        require_genotypes(&self.files)?;
+        let (read, data) = self.genotypes.add_to(plan, &self.files)?;
+        let source = Source { format: Format::Genotypes, as_is: self.files.as_is, read, data, sheet: None };
+        let pruned = add_pruning(plan, &self.prune, &source);
+        plan.add("relatives", self.relatives.clone(), [pruned]);
+        plan.add("samples", Samples {}, []);
+        Ok(())
     }
 }
 

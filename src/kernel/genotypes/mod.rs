@@ -5,11 +5,16 @@
 mod calls;
 mod counts;
 mod fields;
+mod lanes;
+mod linkage;
+mod panels;
 mod pick;
 
 pub use calls::{bcf_diploid_calls, diploid_calls, pack_bytes};
 pub use counts::{allele_counts, byte_totals, count_byte_samples, count_packed_samples};
 pub use fields::find_fields;
+pub use linkage::{BitRow, Moments, byte_differences, byte_moments};
+pub use panels::{Overlap, PANEL, Panels, Tile};
 pub use pick::SamplePicker;
 
 use crate::data::Coding;

@@ -1,1 +1,8 @@
-//! Sums over pairs of samples' genotypes.
+//! Comparing every pair of samples by their genotypes.
+
+mod distance;
+mod kinship;
+mod sweep;
+
+pub use distance::{Metric, PairSums, distances};
+pub use kinship::{KinshipParams, Relatives, Verdict, relatives};

@@ -2,10 +2,14 @@
 
 mod filter;
 mod import;
+mod kinship;
+mod prune;
 mod read;
 
 pub use filter::Filter;
 pub use import::WritePlink;
+pub use kinship::FindRelatives;
+pub use prune::Prune;
 pub use read::ReadGenotypes;
 
 use crate::{
@@ -13,8 +17,13 @@ use crate::{
     pipeline::{Context, StageKind},
 };
 
-pub(super) const KINDS: &[StageKind] =
-    &[StageKind::of::<ReadGenotypes>(), StageKind::of::<Filter>(), StageKind::of::<WritePlink>()];
+pub(super) const KINDS: &[StageKind] = &[
+    StageKind::of::<ReadGenotypes>(),
+    StageKind::of::<Filter>(),
+    StageKind::of::<Prune>(),
+    StageKind::of::<FindRelatives>(),
+    StageKind::of::<WritePlink>(),
+];
 
 /// Tells of each filter that took something.
 fn tell_removals(context: &mut Context, removals: &[Removal]) {

@@ -1,0 +1,170 @@
+//! The sums behind the correlation of two variants.
+
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::{__m256i, __m512i};
+
+use super::{
+    LOW, MISSING,
+    lanes::{Lane, Words, planes},
+};
+use crate::kernel::{Width, vectorised};
+
+/// Sums over the samples called at both of two variants.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Moments {
+    pub(super) samples: i64,
+    pub(super) sums: [i64; 2],
+    pub(super) squares: [i64; 2],
+    pub(super) products: i64,
+}
+
+impl Moments {
+    /// The squared correlation; 0 if either variant is constant.
+    #[inline]
+    pub fn r2(&self) -> f64 {
+        let centred =
+            |products: i64, a: i64, b: i64| self.samples as f64 * products as f64 - a as f64 * b as f64;
+        let ([x, y], [xx, yy]) = (self.sums, self.squares);
+        let (covariance, variances) = (centred(self.products, x, y), centred(xx, x, x) * centred(yy, y, y));
+        if variances > 0.0 { (covariance * covariance / variances).min(1.0) } else { 0.0 }
+    }
+}
+
+/// A packed row as bit planes, with each call taken as its dosage less one.
+#[derive(Clone, Debug, Default)]
+pub struct BitRow {
+    /// Homozygous, and homozygous for REF.
+    calls: Vec<[Lane; 2]>,
+    called: Vec<Lane>,
+    samples: i64,
+    /// The bits set in each of the three planes.
+    counts: [i64; 3],
+}
+
+impl BitRow {
+    /// Takes the place of the row held so far.
+    pub fn load(&mut self, width: Width, row: &[u8], samples: usize) {
+        load(width, self, row, samples);
+    }
+
+    /// The sums with another row of as many samples.
+    #[inline]
+    pub fn moments(&self, width: Width, other: &Self) -> Moments {
+        // SAFETY: `usable` returns only a width whose instructions the machine has.
+        match width.usable() {
+            #[cfg(target_arch = "x86_64")]
+            Width::Avx512 => unsafe { moments_avx512(self, other) },
+            #[cfg(target_arch = "x86_64")]
+            Width::Avx2 => unsafe { moments_avx2(self, other) },
+            _ => moments::<Lane>(self, other),
+        }
+    }
+}
+
+vectorised!(avx512: fn moments_avx512(a: &BitRow, b: &BitRow) -> Moments { moments::<__m512i>(a, b) });
+vectorised!(avx2: fn moments_avx2(a: &BitRow, b: &BitRow) -> Moments { moments::<[__m256i; 2]>(a, b) });
+
+/// The totals of two counters, found with one pass across the words.
+#[inline(always)]
+fn totals<W: Words>(first: W, second: W) -> [i64; 2] {
+    let (first, second, mut both) = (first.store().0, second.store().0, 0);
+    for word in 0..8 {
+        both += first[word] + (second[word] << 32);
+    }
+    [both as u32 as i64, (both >> 32) as i64]
+}
+
+#[inline(always)]
+fn moments<W: Words>(a: &BitRow, b: &BitRow) -> Moments {
+    let (mut both, mut opposite) = (W::splat(0), W::splat(0));
+    for (a, b) in a.calls.iter().zip(&b.calls) {
+        let homozygous = W::load(&a[0]).and(W::load(&b[0]));
+        both = both.add_count(homozygous);
+        opposite = opposite.add_count(homozygous.where_unequal(W::load(&a[1]), W::load(&b[1])));
+    }
+    let [both, opposite] = totals(both, opposite);
+    let ([xx, x_reference], [yy, y_reference]) = (where_called::<W>(a, b), where_called::<W>(b, a));
+    let mut samples = a.counts[2].min(b.counts[2]);
+    if a.counts[2].max(b.counts[2]) < a.samples {
+        let mut called = W::splat(0);
+        for (a, b) in a.called.iter().zip(&b.called) {
+            called = called.add_count(W::load(a).and(W::load(b)));
+        }
+        samples = totals(called, W::splat(0))[0];
+    }
+    let sums = [xx - 2 * x_reference, yy - 2 * y_reference];
+    Moments { samples, sums, squares: [xx, yy], products: both - 2 * opposite }
+}
+
+/// The homozygous calls of `row`, and those for REF, in the samples that `other` has called.
+#[inline(always)]
+fn where_called<W: Words>(row: &BitRow, other: &BitRow) -> [i64; 2] {
+    if other.counts[2] == other.samples {
+        return [row.counts[0], row.counts[1]];
+    }
+    let (mut homozygous, mut reference) = (W::splat(0), W::splat(0));
+    for (calls, called) in row.calls.iter().zip(&other.called) {
+        homozygous = homozygous.add_count(W::load(&calls[0]).and(W::load(called)));
+        reference = reference.add_count(W::load(&calls[1]).and(W::load(called)));
+    }
+    totals(homozygous, reference)
+}
+
+vectorised! {
+    fn load(into: &mut BitRow, row: &[u8], samples: usize) {
+        let whole = &row.as_chunks::<128>().0[..samples / 512];
+        let (rest, mut last) = (samples % 512, [LOW as u8; 128]);
+        last[..rest.div_ceil(4)].copy_from_slice(&row[128 * whole.len()..samples.div_ceil(4)]);
+        let unused = u8::MAX << (rest % 4 * 2);
+        last[rest / 4] = last[rest / 4] & !unused | LOW as u8 & unused;
+        into.calls.resize(samples.div_ceil(512), Default::default());
+        into.called.resize(samples.div_ceil(512), Lane::default());
+        let mut counts = [[0; 8]; 3];
+        for ((bytes, calls), called) in whole.iter().chain([&last]).zip(&mut into.calls).zip(&mut into.called) {
+            let words = bytes.as_chunks::<8>().0;
+            // The order of the samples does not matter, so two words are simply interleaved.
+            for index in 0..8 {
+                let (a, b) = (u64::from_le_bytes(words[index]), u64::from_le_bytes(words[8 + index]));
+                let planes = planes(a & LOW | (b & LOW) << 1, a >> 1 & LOW | b & !LOW);
+                [calls[0].0[index], calls[1].0[index], called.0[index]] = planes;
+                for (counts, plane) in counts.iter_mut().zip(planes) {
+                    counts[index] += i64::from(plane.count_ones());
+                }
+            }
+        }
+        (into.samples, into.counts) = (samples as i64, counts.map(|counts| counts.iter().sum()));
+    }
+
+    /// The sums of two rows of bytes.
+    pub fn byte_moments(a: &[u8], b: &[u8]) -> Moments {
+        let mut all = [0_i64; 6];
+        for (a, b) in a.chunks(1 << 15).zip(b.chunks(1 << 15)) {
+            let [mut n, mut x, mut y, mut xx, mut yy, mut xy] = [0_i32; 6];
+            for (&a, &b) in a.iter().zip(b) {
+                let called = a.max(b) != MISSING;
+                let (a, b) = (i32::from(if called { a } else { 0 }), i32::from(if called { b } else { 0 }));
+                (n, x, y) = (n + i32::from(called), x + a, y + b);
+                (xx, yy, xy) = (xx + a * a, yy + b * b, xy + a * b);
+            }
+            all.iter_mut().zip([n, x, y, xx, yy, xy]).for_each(|(total, more)| *total += i64::from(more));
+        }
+        let [samples, x, y, xx, yy, products] = all;
+        Moments { samples, sums: [x, y], squares: [xx, yy], products }
+    }
+
+    /// Over the places called in both rows of bytes: the sum of the absolute or squared differences,
+    /// and the number of places. The rows hold at most 65,536 calls.
+    pub fn byte_differences(a: &[u8], b: &[u8], squared: bool) -> (u32, u32) {
+        #[inline(always)]
+        fn sum(a: &[u8], b: &[u8], term: impl Fn(u32) -> u32) -> (u32, u32) {
+            let (mut total, mut places) = (0, 0);
+            for (&a, &b) in a.iter().zip(b) {
+                let called = a.max(b) != MISSING;
+                total += term(u32::from(if called { a.abs_diff(b) } else { 0 }));
+                places += u32::from(called);
+            }
+            (total, places)
+        }
+        if squared { sum(a, b, |gap| gap * gap) } else { sum(a, b, |gap| gap) }
+    }
+}

@@ -1,0 +1,192 @@
+//! Finding the pairs above a cutoff.
+//!
+//! Most pairs are plainly unrelated after a thousand informative variants. The screen compares all
+//! pairs on those, looks again on more at those that come near the cutoff, and only then counts the
+//! few that are left on every variant.
+
+use std::{
+    cmp::Reverse,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use rayon::prelude::*;
+
+use super::{
+    super::sweep::{Band, accumulate, block_variants, for_each_block},
+    king,
+    noise::Cutoff,
+};
+use crate::{
+    Memory, Progress, Result,
+    data::{Distances, Genotypes, RelatedPair, wording::count},
+    kernel::{
+        Width,
+        genotypes::{Overlap, Panels, SamplePicker, Tile, allele_counts},
+    },
+};
+
+/// The pairs of calls that the first look may compare, if that allows it more than its fewest variants.
+const FIRST_LOOK_CALLS: usize = 10_000_000_000;
+const FIRST_LOOK_VARIANTS: std::ops::RangeInclusive<usize> = 1024..=8192;
+/// The pairs that may pass the screen: this many for each sample, and never under a million.
+const PAIRS_PER_SAMPLE: usize = 100;
+
+/// Each variant's heterozygous calls, but no more than its frequency predicts: a surplus is a paralogue.
+pub(super) fn information(genotypes: &Genotypes) -> Vec<u32> {
+    genotypes.map_rows(|row| {
+        let [two, _, one, none] =
+            allele_counts(Width::widest(), row, genotypes.samples().len()).map(u64::from);
+        one.min(((2 * two + one) * (2 * none + one)).div_ceil(2 * (two + one + none).max(1))) as u32
+    })
+}
+
+pub(super) fn exhaustively(
+    genotypes: &Genotypes,
+    cutoff: Cutoff,
+    memory: Memory,
+    progress: &dyn Progress,
+) -> Result<Vec<RelatedPair>> {
+    let samples = genotypes.samples().len();
+    let needed = (Distances::pairs(samples) * size_of::<Overlap>()) as u64;
+    memory.require(needed, format!("the exact kinship of {}", count(samples, "sample")))?;
+    let mut overlaps = Vec::new();
+    overlaps.par_extend(rayon::iter::repeat_n(Overlap::default(), Distances::pairs(samples)));
+    accumulate(genotypes, &mut overlaps, progress, Overlap::add);
+    let overlaps = &overlaps;
+    let row = |i: usize| (0..i).filter_map(move |j| cutoff.judge([i, j], overlaps[Distances::pairs(i) + j]));
+    Ok(sorted((0..samples).into_par_iter().flat_map_iter(row).collect()))
+}
+
+/// `None` if too many pairs pass the screen.
+pub(super) fn screened(
+    genotypes: &Genotypes,
+    information: &[u32],
+    cutoff: Cutoff,
+    memory: Memory,
+    progress: &dyn Progress,
+) -> Result<Option<Vec<RelatedPair>>> {
+    let samples = genotypes.samples().len();
+    let (fewest, most) = FIRST_LOOK_VARIANTS.into_inner();
+    let first =
+        (FIRST_LOOK_CALLS / Distances::pairs(samples).max(1)).clamp(fewest, most).next_multiple_of(64);
+    let best = best_spread(information, 4 * first);
+    memory.require(
+        Panels::bytes(samples, best.len()),
+        format!("finding relatives among {}", count(samples, "sample")),
+    )?;
+    let look = |range: std::ops::Range<usize>| {
+        let mut variants =
+            best.get(range.start..range.end.min(best.len())).filter(|part| !part.is_empty())?.to_vec();
+        variants.sort_unstable();
+        let mut panels = Panels::default();
+        let rows: Vec<&[u8]> = variants.iter().map(|&variant| genotypes.row(variant)).collect();
+        panels.load(Width::widest(), &rows, samples);
+        genotypes.done_with(0..information.len());
+        Some(panels)
+    };
+    let looks: Vec<Panels> =
+        [0..first, first..2 * first, 2 * first..4 * first].into_iter().map_while(look).collect();
+    let Some(candidates) = screen(&looks, samples, cutoff.lowest, progress) else { return Ok(None) };
+    drop(looks);
+    Ok(Some(confirm(genotypes, &candidates, cutoff, progress)))
+}
+
+/// The most informative variant of each of up to `wanted` stretches, best first.
+fn best_spread(information: &[u32], wanted: usize) -> Vec<usize> {
+    let (variants, stretches) = (information.len(), wanted.min(information.len()));
+    let best_of = |stretch: usize| {
+        (stretch * variants / stretches..(stretch + 1) * variants / stretches)
+            .max_by_key(|&variant| information[variant])
+    };
+    let mut best: Vec<usize> = (0..stretches).filter_map(best_of).collect();
+    best.sort_by_key(|&variant| Reverse(information[variant]));
+    best
+}
+
+/// How far under the cutoff a pair may fall and stay in, times the root of its heterozygous calls.
+/// Its standard error on that scale is about 0.45. On the fewest variants this allows two of those,
+/// since more would let in most tiles.
+fn slack(variants: usize) -> f64 {
+    (0.9 * (variants as f64 / 1024.0).sqrt()).clamp(0.9, 1.8)
+}
+
+fn screen(looks: &[Panels], samples: usize, cutoff: f64, progress: &dyn Progress) -> Option<Vec<[usize; 2]>> {
+    let (width, limit, found) =
+        (Width::widest(), (PAIRS_PER_SAMPLE * samples).max(1_000_000), AtomicUsize::new(0));
+    let slacks: Vec<f64> =
+        (1..=looks.len()).map(|seen| slack(looks[..seen].iter().map(Panels::variants).sum())).collect();
+    let of_band = |band: Band| {
+        let (mut candidates, mut tile, mut more) = (Vec::new(), Tile::default(), Tile::default());
+        for at in band.tiles().take_while(|_| found.load(Relaxed) <= limit) {
+            looks[0].compare(width, at, &mut tile);
+            let mut seen = 1;
+            while tile.any_related(width, cutoff as f32, slacks[seen - 1] as f32) {
+                let Some(next) = looks.get(seen) else {
+                    let is_near = |overlap: Overlap| {
+                        king(overlap)
+                            > cutoff - slacks[seen - 1] / f64::from(overlap.fewer_heterozygous()).sqrt()
+                    };
+                    let before = candidates.len();
+                    candidates.extend(
+                        band.pairs(at).filter(|&(_, place)| is_near(tile.get(place))).map(|(pair, _)| pair),
+                    );
+                    found.fetch_add(candidates.len() - before, Relaxed);
+                    break;
+                };
+                next.compare(width, at, &mut more);
+                tile.add(&more);
+                seen += 1;
+            }
+        }
+        progress.advance((Distances::pairs(band.0.end) - Distances::pairs(band.0.start)) as u64);
+        candidates
+    };
+    progress.start(Distances::pairs(samples) as u64);
+    let candidates =
+        Band::all(samples).into_par_iter().rev().with_max_len(1).flat_map_iter(of_band).collect();
+    (found.into_inner() <= limit).then_some(candidates)
+}
+
+/// Counts the candidates on every variant.
+fn confirm(
+    genotypes: &Genotypes,
+    candidates: &[[usize; 2]],
+    cutoff: Cutoff,
+    progress: &dyn Progress,
+) -> Vec<RelatedPair> {
+    let mut involved = candidates.as_flattened().to_vec();
+    involved.par_sort_unstable();
+    involved.dedup();
+    if involved.is_empty() {
+        return Vec::new();
+    }
+    let picker = SamplePicker::new(&involved);
+    let place = |sample: usize| involved.partition_point(|&other| other < sample);
+    let mut counted: Vec<_> = candidates.iter().map(|pair| (pair.map(place), Overlap::default())).collect();
+    let (width, mut panels) = (Width::widest(), Panels::default());
+    // Blocks are sized for all the samples, since a streamed block is read whole.
+    for_each_block(genotypes, block_variants(genotypes.samples().len()), progress, |rows| {
+        let pick = |rows: &[&[u8]]| {
+            let mut picked = Vec::new();
+            rows.iter().for_each(|row| picker.pick_packed(row, &mut picked));
+            picked
+        };
+        let picked: Vec<Vec<u8>> = rows.par_chunks(256).map(pick).collect();
+        let rows: Vec<&[u8]> =
+            picked.iter().flat_map(|rows| rows.chunks(involved.len().div_ceil(4))).collect();
+        panels.load(width, &rows, involved.len());
+        counted.par_iter_mut().for_each(|(pair, overlap)| overlap.add(panels.compare_pair(width, *pair)));
+    });
+    sorted(
+        candidates
+            .iter()
+            .zip(counted)
+            .filter_map(|(&pair, (_, overlap))| cutoff.judge(pair, overlap))
+            .collect(),
+    )
+}
+
+fn sorted(mut pairs: Vec<RelatedPair>) -> Vec<RelatedPair> {
+    pairs.par_sort_unstable_by_key(|pair| pair.samples);
+    pairs
+}

@@ -1,0 +1,102 @@
+//! Walking the lower triangle of pairs, a block of variants and a band of samples at a time.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::{
+    Progress,
+    data::{Distances, Genotypes},
+    kernel::{
+        Width,
+        genotypes::{Overlap, PANEL, Panels, Tile},
+    },
+};
+
+/// The variants in a block: enough to outweigh a pass over the sums, within about 32 MB of panels.
+pub(super) fn block_variants(samples: usize) -> usize {
+    ((1 << 25) / Panels::bytes(samples.max(1), 64) as usize * 64).clamp(2048, 16_384)
+}
+
+/// Calls `visit` with the rows of each block of `size` variants.
+pub(super) fn for_each_block(
+    genotypes: &Genotypes,
+    size: usize,
+    progress: &dyn Progress,
+    mut visit: impl FnMut(&[&[u8]]),
+) {
+    let variants = genotypes.variants().len();
+    progress.start(variants as u64);
+    for block in (0..variants).step_by(size).map(|start| start..variants.min(start + size)) {
+        visit(&block.clone().map(|variant| genotypes.row(variant)).collect::<Vec<_>>());
+        progress.advance(block.len() as u64);
+        genotypes.done_with(block);
+    }
+}
+
+/// Consecutive samples, which one task compares with all before them.
+pub(super) struct Band(pub Range<usize>);
+
+impl Band {
+    /// The bands of all samples: at most 64 samples high, which keeps their panels in cache.
+    pub fn all(samples: usize) -> Vec<Self> {
+        let height = (samples / (16 * PANEL)).clamp(1, 8) * PANEL;
+        (0..samples).step_by(height).map(|start| Self(start..samples.min(start + height))).collect()
+    }
+
+    /// Each band with its part of a lower triangle, the longest first.
+    pub fn over<T: Send>(
+        samples: usize,
+        mut triangle: &mut [T],
+    ) -> impl ParallelIterator<Item = (Self, &mut [T])> {
+        let split = move |band: Self| {
+            let part = triangle
+                .split_off_mut(Distances::pairs(band.0.start)..)
+                .expect("the triangle has these rows");
+            (band, part)
+        };
+        Self::all(samples).into_iter().rev().map(split).par_bridge()
+    }
+
+    /// The pairs of panels that cover the band.
+    pub fn tiles(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
+        let (first, end) = (self.0.start / PANEL, self.0.end.div_ceil(PANEL));
+        (0..end).flat_map(move |column| (first.max(column)..end).map(move |row| [row, column]))
+    }
+
+    /// The pairs of samples in a tile, the later one first, each with its place in the tile.
+    #[inline]
+    pub fn pairs(&self, [row, column]: [usize; 2]) -> impl Iterator<Item = ([usize; 2], usize)> + use<> {
+        (PANEL * row..self.0.end.min(PANEL * (row + 1))).flat_map(move |i| {
+            (PANEL * column..i.min(PANEL * (column + 1)))
+                .map(move |j| ([i, j], i % PANEL * PANEL + j % PANEL))
+        })
+    }
+
+    /// Where a pair is in the band's part of a triangle.
+    #[inline]
+    pub fn place(&self, [i, j]: [usize; 2]) -> usize {
+        Distances::pairs(i) - Distances::pairs(self.0.start) + j
+    }
+}
+
+/// Lets `add` add each block's overlap to each pair's cell of a lower triangle. The calls are packed.
+pub(super) fn accumulate<T: Send>(
+    genotypes: &Genotypes,
+    triangle: &mut [T],
+    progress: &dyn Progress,
+    add: impl Fn(&mut T, Overlap) + Sync,
+) {
+    let (samples, width) = (genotypes.samples().len(), Width::widest());
+    let mut panels = Panels::default();
+    for_each_block(genotypes, block_variants(samples), progress, |rows| {
+        panels.load(width, rows, samples);
+        Band::over(samples, triangle).for_each(|(band, cells)| {
+            let mut tile = Tile::default();
+            for at in band.tiles() {
+                panels.compare(width, at, &mut tile);
+                band.pairs(at).for_each(|(pair, place)| add(&mut cells[band.place(pair)], tile.get(place)));
+            }
+        });
+    });
+}

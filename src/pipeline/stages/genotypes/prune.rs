@@ -1,0 +1,84 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Error, Result,
+    data::{Genotypes, Unit, wording::count},
+    method::prepare::genotypes::{Choice, PruneParams, Window, probes},
+    pipeline::{Context, Inputs, Kind, Slot, Stage, Value},
+    write::plink,
+};
+
+/// Keeps common variants that are not linked. A second input, the genotypes as read, is where the
+/// correlation of distant variants is measured.
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
+pub struct Prune {
+    /// The limits.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub params: PruneParams,
+}
+
+impl Stage for Prune {
+    const KIND: &str = "prune";
+    const ABOUT: &str = "Keep common variants that are not linked";
+    const INPUTS: &[Slot] = &[Slot::one(&[Kind::Genotypes]), Slot::optional(&[Kind::Genotypes])];
+    const OUTPUT: Kind = Kind::Genotypes;
+
+    fn check(&self) -> Result<()> {
+        self.params.check()
+    }
+
+    fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
+        let genotypes: &Genotypes = inputs.get();
+        let background = inputs.all().last().map_or(genotypes, |(_, read)| read);
+        let limit = self.params.limit(genotypes.samples(), &probes(background))?;
+        let choice = self.params.choose(genotypes, limit, context.progress);
+        keep(context, &self.params, genotypes, &choice).map(Value::from)
+    }
+}
+
+/// Keeps the chosen variants, and tells of them.
+pub(super) fn keep(
+    context: &mut Context,
+    params: &PruneParams,
+    all: &Genotypes,
+    choice: &Choice,
+) -> Result<Genotypes> {
+    let pruned = params.keep(all, choice);
+    let variants = pruned.variants();
+    if variants.is_empty() {
+        let samples = count(all.samples().len(), "sample");
+        return Err(Error::Unsuitable(format!(
+            "in {samples}, {}",
+            pruned.removals.explain_nothing_left(Unit::Variant)
+        )));
+    }
+    let steps: Vec<String> =
+        pruned.removals.0[all.removals.0.len()..].iter().map(|step| step.phrase()).collect();
+    let (kept, steps) = (count(variants.len(), "variant"), steps.join(" and "));
+    context.decision(
+        format!("Axes are fitted on {kept}, without {steps}."),
+        "--min-maf, --min-mac, --ld-r2, --no-prune",
+    );
+    let mut method = format!("For kinship and ordination, {steps} were also removed, leaving {kept}.");
+    if let Some(limit) = choice.limit.filter(|&limit| params.ld_r2.is_none() && limit > PruneParams::USUAL_R2)
+    {
+        let usual = PruneParams::USUAL_R2;
+        let text = format!(
+            "Raised the r² limit from {usual} to {limit}, which unlinked variants reach here through structure or few samples."
+        );
+        context.decision(text, "--ld-r2");
+        method += " That r² limit is the 99.9th percentile among distant pairs of variants.";
+    }
+    context.method(method, &[]);
+    let unplaced = variants.iter().filter(|variant| variant.position == 0).count();
+    if unplaced > 1 && choice.limit.is_some() && matches!(params.ld_window, Window::Bases(_)) {
+        let unplaced = count(unplaced, "variant");
+        context.warning(format!(
+            "{unplaced} have no position and were not pruned; --ld-window 50snps goes by their order."
+        ));
+    }
+    context.file("bim", |out| plink::write_bim(out, &pruned))?;
+    context.table("filters", pruned.removals.table())?;
+    Ok(pruned)
+}
