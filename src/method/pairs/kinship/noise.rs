@@ -52,14 +52,13 @@ impl Cutoff {
             let gap = (king(a) - king(b)).abs() / 2.0 / (1.0 - king(a) - king(b)).max(1.0);
             gap.is_finite().then_some((gap * root, root))
         };
-        let (mut gaps, mut roots): (Vec<f64>, Vec<f64>) =
-            first.iter().zip(&second).filter_map(measure).unzip();
+        let (gaps, roots): (Vec<f64>, Vec<f64>) = first.iter().zip(&second).filter_map(measure).unzip();
         let mut cutoff = Self::fixed(RelatedPair::SECOND_DEGREE);
         if !gaps.is_empty() {
             // The largest of N normal values is near √(2 ln N); ten times N makes passing it rare.
             let extreme = (2.0 * (10.0 * Distances::pairs(samples) as f64).ln()).sqrt();
-            cutoff.chance = extreme * median(&mut gaps) / MEDIAN_DEVIATION;
-            cutoff.typical = cutoff.at(median(&mut roots));
+            cutoff.chance = extreme * median(gaps) / MEDIAN_DEVIATION;
+            cutoff.typical = cutoff.at(median(roots));
         }
         Ok(cutoff)
     }
