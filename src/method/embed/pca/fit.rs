@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use super::{
     Component,
     matrix::{SampleTotals, Standardised, in_order, pieces},
-    noise::{self, Residuals, Spike, Testimony},
+    noise::{Residuals, Spike, Testimony},
     region,
     solve::{self, Wanted},
     weighted::Weighted,
@@ -17,6 +17,9 @@ use crate::{
     data::{Kinship, Variants, pick},
     kernel::pca::COLUMNS,
 };
+
+/// After so many axes of noise in a row, one that passes the test does so by chance.
+const MOST_MISSES: usize = 3;
 
 /// Axes on the scale of `Z`: a score is `z · loadings`, and loadings have unit length.
 pub(super) struct Fitted {
@@ -86,25 +89,30 @@ impl<M: Standardised> Job<'_, M> {
         let varying = scaling.varying() as f64;
         let mut loadings = fit.loadings.slice_mut(s![.., axes.clone()]);
         let mut scores = fit.scores.slice_mut(s![.., axes]);
-        let mut testimonies = Vec::new();
+        let testify =
+            |share, back: ArrayView2<f64>| Testimony::new(share, so_far.view(), problem.gather(back).view());
         let run = |&part: &_| {
             let (there, back) = self.matrix.round_trip(part, &operand);
             let count = scaling.scales.slice_axis(Axis(0), part).iter().filter(|&&scale| scale > 0.0).count();
-            let testimony =
-                Testimony::new(count as f64 / varying, so_far.view(), problem.gather(back.view()).view());
-            (there, back, testimony)
+            (there, testify(count as f64 / varying, back.view()), back)
         };
-        in_order(&self.matrix.parts(), 8 * scores.len(), run, |&part, (there, back, testimony)| {
+        let (parts, mut testimonies, mut first_half) = (self.matrix.parts(), Vec::new(), None);
+        in_order(&parts, 8 * scores.len(), run, |&part, (there, testimony, back)| {
             loadings.slice_axis_mut(Axis(0), part).assign(&there);
             scores += &back;
             testimonies.push(testimony);
+            if testimonies.len() == parts.len() / 2 && self.variants.is_some_and(has_linked_parts) {
+                first_half = Some((testimonies.iter().map(|part| part.share).sum(), scores.to_owned()));
+            }
+        });
+        let halves = first_half.map(|(share, first)| {
+            [testify(share, first.view()), testify(1.0 - share, (&scores - &first).view())]
         });
         let lengths = loadings.fold_axis(Axis(0), 0.0, |sum, x| sum + x * x).mapv(f64::sqrt);
         loadings /= &lengths;
         scores /= &lengths;
-        let spikes = (0..lengths.len()).map(|column| noise::weigh(&testimonies, column));
-        spikes
-            .map(|(eigenvalue, loading_noise)| Spike { eigenvalue, loading_noise, sample_noise: 0.0 })
+        (0..lengths.len())
+            .map(|column| Spike::from_testimony(&testimonies, halves.as_ref(), column))
             .collect()
     }
 
@@ -118,16 +126,21 @@ impl<M: Standardised> Job<'_, M> {
     ) -> Vec<Component> {
         let mut residuals = Residuals::new(self.whole_squares());
         let mut noise = residuals.clone();
-        let mut components = Vec::new();
+        let (mut components, mut misses) = (Vec::new(), 0);
         for (axis, (spike, vector)) in spikes.iter_mut().zip(vectors.columns()).enumerate() {
             spike.sample_noise = residuals.noise_along(vector);
             residuals.take_out(vector, spike.eigenvalue);
             let signal = 1.0 - spike.sample_noise / spike.eigenvalue;
             let region =
                 self.variants.and_then(|variants| region::find(variants, loadings.column(axis), signal));
-            let real = region.is_none() && spike.is_real(self.fitted.len() - 1 - axis);
+            let is_first = !components.iter().any(|component: &Component| component.real);
+            let real = region.is_none()
+                && misses < MOST_MISSES
+                && spike.is_real(self.fitted.len() - 1 - axis, is_first);
             if real {
-                noise = residuals.clone();
+                (noise, misses) = (residuals.clone(), 0);
+            } else if region.is_none() {
+                misses += 1;
             }
             components.push(Component { real, region, ..Component::default() });
         }
@@ -162,6 +175,11 @@ impl<M: Standardised> Job<'_, M> {
             fit.loadings = fit.loadings.select(Axis(1), &order).as_standard_layout().into_owned();
         }
     }
+}
+
+/// Whether the contigs are so few that linkage may join neighbouring stretches.
+fn has_linked_parts(variants: &Variants) -> bool {
+    variants.iter().zip(variants.iter().skip(1)).filter(|(a, b)| a.contig != b.contig).nth(10).is_none()
 }
 
 /// The sign that makes the score farthest from 0 positive; of near ties, the first.

@@ -8,6 +8,8 @@
 
 use ndarray::{Array1, ArrayView1, ArrayView2, Zip};
 
+use crate::kernel::linalg::product;
+
 /// An eigenvalue of `Z' Z` and the noise around it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Spike {
@@ -19,10 +21,19 @@ pub(super) struct Spike {
 }
 
 impl Spike {
+    /// One axis's eigenvalue and `ν`. If the two `halves` of the genome disagree more than its parts
+    /// do, the parts are linked; so then are the halves, a little, which is allowed for.
+    pub fn from_testimony(parts: &[Testimony], halves: Option<&[Testimony; 2]>, column: usize) -> Self {
+        let (eigenvalue, among_parts) = weigh(parts, column);
+        let linkage = halves.map_or(1.0, |halves| (weigh(halves, column).1 / among_parts).max(1.0));
+        Self { eigenvalue, sample_noise: 0.0, loading_noise: among_parts * linkage.powf(1.5) }
+    }
+
     /// Whether it clears the edge among `samples` that are not yet spent on earlier axes. The margin
-    /// is about the Tracy-Widom 99.9% point, plus a tenth for noise that is not Gaussian.
-    pub fn is_real(&self, samples: usize) -> bool {
-        let margin = 1.1 + 2.0 * (samples as f64).powf(-2.0 / 3.0);
+    /// is about the Tracy-Widom 99.9% point, plus some for noise that is not Gaussian: more for the
+    /// first axis, which decides whether there is any structure at all.
+    pub fn is_real(&self, samples: usize, is_first: bool) -> bool {
+        let margin = if is_first { 1.1 } else { 1.05 } + 2.0 * (samples as f64).powf(-2.0 / 3.0);
         samples > 1 && self.eigenvalue.sqrt() > self.sample_noise.sqrt() + margin * self.loading_noise.sqrt()
     }
 
@@ -74,7 +85,7 @@ impl Residuals {
 /// What one part of the features says about the scores of some axes.
 pub(super) struct Testimony {
     /// The part's share of the varying features.
-    share: f64,
+    pub share: f64,
     /// For each axis, the part's scores along that axis.
     along: Vec<f64>,
     /// For each axis, the squared length of the part's scores off that axis and all before it.
@@ -84,7 +95,7 @@ pub(super) struct Testimony {
 impl Testimony {
     /// `scores` is the part's `Z' Z v` for the last columns `v` of `vectors`.
     pub fn new(share: f64, vectors: ArrayView2<f64>, scores: ArrayView2<f64>) -> Self {
-        let within = crate::kernel::linalg::product(vectors.t(), scores);
+        let within = product(vectors.t(), scores);
         let mut lengths = Array1::<f64>::zeros(scores.ncols());
         scores.rows().into_iter().for_each(|row| lengths.zip_mut_with(&row, |sum, x| *sum += x * x));
         let first = vectors.ncols() - scores.ncols();
@@ -99,7 +110,7 @@ impl Testimony {
 }
 
 /// The eigenvalue and `ν` of one axis, from all the parts.
-pub(super) fn weigh(parts: &[Testimony], column: usize) -> (f64, f64) {
+fn weigh(parts: &[Testimony], column: usize) -> (f64, f64) {
     let eigenvalue: f64 = parts.iter().map(|part| part.along[column]).sum();
     let departure =
         |part: &Testimony| (part.along[column] - part.share * eigenvalue).powi(2) + part.across[column];

@@ -7,7 +7,7 @@ use ndarray::ArrayView1;
 use crate::data::Variants;
 
 /// Below this many variants, a handful may carry an axis by chance.
-const FEWEST_VARIANTS: usize = 200;
+const FEWEST_VARIANTS: usize = 500;
 
 /// The stretch of one contig that carries most of an axis.
 #[derive(Clone, Debug, PartialEq)]
