@@ -1,1 +1,21 @@
-//! Loops of network training.
+//! The inner loops of the autoencoders.
+//!
+//! A *tile* is a few variants or genes by the samples of one batch, row by row. Its rows are padded
+//! to a multiple of [`LANES`] with NaN, which also marks a missing value.
+
+mod likelihood;
+mod math;
+mod neighbours;
+mod network;
+mod tiles;
+
+pub(crate) use likelihood::{Tile, binomial, gaussian, negative_binomial};
+pub(crate) use neighbours::{NEIGHBOURS, nearest, repulsion};
+pub(crate) use network::{AdamStep, adam, elu, elu_backward};
+pub(crate) use tiles::{CALLS_PER_WORD, add_moments, pack_words, row_sums, standardise, unpack_words};
+
+/// The samples that one vector holds.
+pub(crate) const LANES: usize = 16;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,118 @@
+//! Negative log-likelihoods and their gradients, less the terms that depend on the data alone.
+
+use super::{
+    LANES,
+    math::{exp, gamma_remainders, larger, ln},
+};
+use crate::kernel::vectorised;
+
+/// A tile of observations, with the decoder's predictions for it.
+pub struct Tile<'a> {
+    /// What was observed.
+    pub values: &'a [f32],
+    /// The linear predictors without their bias; replaced by the gradient of the loss.
+    pub predictors: &'a mut [f32],
+    /// Each row's bias.
+    pub bias: &'a [f32],
+    /// Each row's log variance or log dispersion; the binomial has none.
+    pub spread: &'a [f32],
+    /// Each cell's gradient for its row's spread; the binomial leaves it alone.
+    pub spread_gradient: &'a mut [f32],
+    /// Each sample's loss, which is added to.
+    pub losses: &'a mut [f32],
+}
+
+impl Tile<'_> {
+    /// The most rows that a tile may have.
+    pub const ROWS: usize = 64;
+}
+
+/// Applies `cell(prepare(spread), predictor, value)`, which gives a loss and its gradients for the
+/// predictor and the spread, to each value that is present.
+#[inline(always)]
+fn sweep<P: Copy>(tile: Tile, prepare: impl Fn(f32) -> P, cell: impl Fn(P, f32, f32) -> [f32; 3]) {
+    let samples = tile.losses.len();
+    for (row, (&bias, &spread)) in tile.bias.iter().zip(tile.spread).enumerate() {
+        let prepared = prepare(spread);
+        let values = &tile.values[row * samples..][..samples];
+        let predictors = &mut tile.predictors[row * samples..][..samples];
+        let spread_gradient = &mut tile.spread_gradient[row * samples..][..samples];
+        for sample in 0..samples {
+            let [loss, for_predictor, for_spread] = cell(prepared, predictors[sample] + bias, values[sample]);
+            let missing = values[sample].is_nan();
+            tile.losses[sample] += if missing { 0.0 } else { loss };
+            predictors[sample] = if missing { 0.0 } else { for_predictor };
+            spread_gradient[sample] = if missing { 0.0 } else { for_spread };
+        }
+    }
+}
+
+vectorised! {
+    /// Dosages as two draws with a logit of `x`: the loss is `2 ln(1 + e^x) - dosage x`.
+    pub fn binomial(tile: Tile) {
+        assert!(tile.bias.len() <= Tile::ROWS);
+        let vectors = tile.losses.len() / LANES;
+        let values = tile.values.as_chunks::<LANES>().0;
+        let predictors = tile.predictors.as_chunks_mut::<LANES>().0;
+        for (vector, losses) in tile.losses.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            // Each factor 1 + e^-|x| is at most 2, so one logarithm serves all the rows.
+            let mut product = [1.0; LANES];
+            let mut linear = [0.0; LANES];
+            for (row, &bias) in tile.bias.iter().enumerate() {
+                let dosages = values[row * vectors + vector];
+                let mut cells = predictors[row * vectors + vector];
+                for lane in 0..LANES {
+                    let (x, dosage) = (cells[lane] + bias, dosages[lane]);
+                    let factor = 1.0 + exp(-x.abs());
+                    let commoner = 2.0 / factor;
+                    let expected = if x > 0.0 { commoner } else { 2.0 - commoner };
+                    let missing = dosage.is_nan();
+                    product[lane] *= if missing { 1.0 } else { factor };
+                    linear[lane] += if missing { 0.0 } else { 2.0 * larger(x, 0.0) - dosage * x };
+                    cells[lane] = if missing { 0.0 } else { expected - dosage };
+                }
+                predictors[row * vectors + vector] = cells;
+            }
+            for lane in 0..LANES {
+                losses[lane] += 2.0 * ln(product[lane]) + linear[lane];
+            }
+        }
+    }
+
+    /// Values as normal, with the predictor as their mean and the spread as their log variance.
+    pub fn gaussian(tile: Tile) {
+        sweep(
+            tile,
+            #[inline(always)]
+            |log_variance| (log_variance, exp(-log_variance)),
+            #[inline(always)]
+            |(log_variance, precision), mean, value| {
+                let slope = (mean - value) * precision;
+                let square = slope * (mean - value);
+                [0.5 * (square + log_variance), slope, 0.5 * (1.0 - square)]
+            },
+        );
+    }
+
+    /// Counts as negative binomial, with the predictor as their log mean and the spread as their log
+    /// dispersion. The loss is in saddle-point form, whose terms stay small for large counts; it
+    /// leaves out `ln y! - y ln y + y`.
+    pub fn negative_binomial(tile: Tile) {
+        sweep(
+            tile,
+            #[inline(always)]
+            |log_dispersion| (exp(-log_dispersion), gamma_remainders(exp(-log_dispersion))),
+            #[inline(always)]
+            |(size, (size_stirling, size_digamma)), log_mean, count| {
+                let mean = exp(log_mean);
+                let (stirling, digamma) = gamma_remainders(count + size);
+                let ratio = (count + size) / (mean + size);
+                let log_ratio = ln(ratio);
+                let deviance = count * ln(larger(count, 1e-6) / (mean * ratio)) - size * log_ratio;
+                let loss = deviance + 0.5 * ln((count + size) / size) - stirling + size_stirling;
+                let residual = 1.0 - ratio;
+                [loss, size * residual, size * (log_ratio + digamma - size_digamma + residual)]
+            },
+        );
+    }
+}

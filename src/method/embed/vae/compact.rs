@@ -1,0 +1,140 @@
+//! The compact architecture: PCs in, and a decoder that narrows to as many units before the data.
+//!
+//! Training has two phases. The first scores those units against the PCs themselves, which is the
+//! data's likelihood to second order at a thousandth of the cost. The second puts the data's own
+//! likelihood in its place.
+
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+
+use super::{
+    Job, Size,
+    assess::{Assessor, Candidate},
+    axes::{self, Axes},
+    layout::Layout,
+    likelihood::Target,
+    model::{Autoencoder, Front, Head, Scored},
+    network::{Random, Stack, Weights},
+    saved::{Encoder, Entrance},
+    split::Split,
+    train::{Pace, Schedule, train},
+};
+use crate::{Error, Result, data::Embedding, kernel::vae::AdamStep};
+
+/// More samples than these add time and memory, and nothing to so small a network. All are placed.
+const MOST_TRAINING: usize = 20_000;
+const MOST_HELD_OUT: usize = 1024;
+
+pub(super) fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |x| x.parse().unwrap())
+}
+
+/// A Gaussian likelihood for the standardised PCs.
+struct Scores<'a> {
+    scores: ArrayView2<'a, f32>,
+    precisions: Array1<f32>,
+}
+
+impl Head for Scores<'_> {
+    fn score(&mut self, units: ArrayView2<f32>, samples: &[usize], _: Option<AdamStep>) -> Scored {
+        let errors = &units - self.scores.select(Axis(0), samples);
+        let gradient = &errors * &self.precisions;
+        let losses = (errors * &gradient).sum_axis(Axis(1)).iter().map(|&sum| f64::from(0.5 * sum)).collect();
+        Scored { losses, gradient }
+    }
+
+    fn weights(&mut self) -> Vec<&mut Weights> {
+        Vec::new()
+    }
+}
+
+struct Compact<'a> {
+    job: &'a Job<'a>,
+    pca: &'a Embedding,
+    split: &'a Split,
+    assessor: Assessor<'a>,
+    axes: Axes,
+    scores: Array2<f32>,
+    inputs: Array2<f32>,
+}
+
+/// Trains a compact model of each size, and gives the best.
+pub(super) fn fit(job: &Job, split: &Split, random: &Random) -> Result<Candidate> {
+    let pca = job.pca.ok_or_else(|| Error::Usage("the compact VAE needs PCs as an input".into()))?;
+    let (samples, split) = split.gathered(MOST_TRAINING, MOST_HELD_OUT);
+    let training = &samples[..split.training.len()];
+    let axes = Axes::choose(pca, job.matrix, training.len(), job.params.latent_dim);
+    job.require_memory(samples.len(), axes.len())?;
+
+    let mut scores = axes.scores(pca, &samples);
+    let mut of_training = scores.slice_mut(s![..training.len(), ..]);
+    let means = (job.seed, job.memory, job.progress);
+    of_training.assign(&axes::without_held_out(of_training.view(), job.matrix, pca, training, means)?);
+    let target = Target::new(job.matrix, &samples, &split.training);
+    let compact = Compact {
+        job,
+        pca,
+        split: &split,
+        assessor: Assessor::new(&target, &split),
+        inputs: (&scores * &axes.gains()).mapv(|x| x as f32),
+        scores: scores.mapv(|x| x as f32),
+        axes,
+    };
+    if pca.informative != Some(0) {
+        let best = Candidate::best(job.params.sizes(), |size| compact.train(size, random.clone()))?;
+        if best.assessment.finds_structure(pca.informative) {
+            return Ok(best);
+        }
+    }
+    // A linear map of noise is one cloud. A network, and still more its neighbour term, could tear it.
+    compact.train(Size { depth: 0, width: 0 }, random.clone())
+}
+
+impl Compact<'_> {
+    fn train(&self, size: Size, mut random: Random) -> Result<Candidate> {
+        let mut model = self.untrained(size, &mut random);
+        let (params, progress) = (self.job.params, self.job.progress);
+        let training = self.split.training.len();
+        let batch = params.batch_size.unwrap_or((training / 4).clamp(16, 256));
+        let epochs = |steps: usize, fewest: usize| steps.div_ceil(training.div_ceil(batch)).max(fewest);
+        let rate = params.learning_rate.unwrap_or(0.004);
+
+        let mut scores = Scores { scores: self.scores.view(), precisions: self.axes.precisions.mapv(|x| x as f32) };
+        let pace = Pace::Fixed { warm_up: 0.03 };
+        let schedule = Schedule { epochs: epochs(tune("S1", 1500.0) as usize, 40), batch, network_rate: rate, head_rate: 0.0, pace };
+        train(&mut model, &mut scores, self.split, &schedule, &mut random, progress)?;
+
+        // This prior shrinks the weights on a PC by its reliability.
+        let ridge = self.axes.reliabilities.iter().map(|share| (tune("RIDGE", 1.0) * (1.0 / share - 1.0)) as f32).collect();
+        let mut output = self.assessor.baseline.widened(self.axes.len(), ridge);
+        let schedule = Schedule {
+            epochs: epochs(tune("S2", 200.0) as usize, 4).min(params.max_epochs),
+            batch,
+            network_rate: rate * tune("NR", 0.05),
+            head_rate: rate * tune("HR", 8.0),
+            pace: Pace::Fixed { warm_up: 0.5 },
+        };
+        let trained = train(&mut model, &mut output, self.split, &schedule, &mut random, progress)?;
+
+        let scales = self.axes.gains() / &self.axes.sds;
+        let entrance = Entrance::Axes { centres: self.axes.centres.clone(), scales };
+        let encoder = Encoder { entrance, stack: model.encoder.clone() };
+        let posterior = encoder.posterior(self.pca.coordinates.view())?;
+        Ok(self.assessor.candidate(size, model, output, trained, encoder, posterior))
+    }
+
+    fn untrained(&self, size: Size, random: &mut Random) -> Autoencoder<'_> {
+        let (axes, latent) = (self.axes.len(), self.job.params.latent_dim);
+        let hidden = vec![size.width; size.depth];
+        let mut encoder = Stack::new(&[&[axes], &hidden[..], &[2 * latent]].concat(), false, random);
+        let decoder = Stack::new(&[&[latent], &hidden[..], &[axes]].concat(), false, random);
+        // Narrow posteriors at first let the decoder see where the samples are.
+        encoder.layers[size.depth].bias.values.slice_mut(s![.., latent..]).fill(if size.depth > 0 { -4.0 } else { -1.0 });
+        let layout = Layout {
+            axes: self.inputs.view(),
+            metric: (size.depth > 0).then(|| (&self.axes.sds / self.axes.sds[0]).mapv(|x| x as f32)),
+            // What the PCs can explain, so that the balance holds for any amount of data.
+            weight: (self.axes.precisions.sum() / 2.0).max(1.0) as f32,
+        };
+        Autoencoder { front: Front::Axes(self.inputs.view()), encoder, decoder, variational: true, layout: Some(layout) }
+    }
+}
