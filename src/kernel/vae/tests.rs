@@ -109,7 +109,7 @@ proptest! {
             elu(width, &mut outputs, &inputs);
             elu_backward(width, &mut slopes, &outputs);
             for (index, x) in inputs.iter().map(|&x| f64::from(x)).enumerate() {
-                prop_assert!(close(outputs[index], if x > 0.0 { x } else { x.exp_m1() }, 1e-6));
+                assert!(close(outputs[index], if x > 0.0 { x } else { x.exp_m1() }, 1e-6));
                 prop_assert!(close(slopes[index], x.min(0.0).exp(), 1e-6));
             }
         }

@@ -16,6 +16,7 @@ mod vcf;
 use std::path::PathBuf;
 
 pub use options::ReadOptions;
+pub use samples::read_list;
 pub use tally::Tally;
 
 use self::session::Session;

@@ -54,7 +54,7 @@ pub(super) fn choose(names: &[String], options: &ReadOptions) -> Result<Tally> {
 }
 
 /// The ids of a list, in whichever of the usual layouts names the most samples.
-fn read_list(path: &Path, known: &HashSet<&str>) -> Result<Vec<String>> {
+pub fn read_list(path: &Path, known: &HashSet<&str>) -> Result<Vec<String>> {
     fn cells(line: &str) -> impl Iterator<Item = &str> {
         let separator =
             ['\t', ',', ';'].into_iter().find(|&separator| line.contains(separator)).unwrap_or(' ');

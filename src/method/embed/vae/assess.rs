@@ -78,7 +78,9 @@ pub(super) struct Assessor<'a> {
 impl<'a> Assessor<'a> {
     pub fn new(target: &'a Target, split: &'a Split) -> Self {
         let mut baseline = Output::baseline(target, &split.training);
-        let score = |samples: &[usize]| baseline.score(Array2::zeros((samples.len(), 0)).view(), samples, None).losses;
+        let score = |samples: &[usize]| {
+            baseline.score(Array2::zeros((samples.len(), 0)).view(), samples, None).losses
+        };
         let baseline_losses = split.held_out.chunks(SCORED_TOGETHER).flat_map(score).collect();
         Self { baseline, baseline_losses, target, split }
     }

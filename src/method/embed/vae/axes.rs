@@ -83,7 +83,9 @@ pub(super) fn without_held_out(
     let refitted = match matrix {
         Matrix::Genotypes(genotypes, kinship) => {
             let mut unrelated = vec![false; genotypes.samples().len()];
-            training.iter().for_each(|&sample| unrelated[sample] = kinship.is_none_or(|k| k.unrelated[sample]));
+            training
+                .iter()
+                .for_each(|&sample| unrelated[sample] = kinship.is_none_or(|k| k.unrelated[sample]));
             let kinship = Kinship { pairs: kinship.map(|k| k.pairs.clone()).unwrap_or_default(), unrelated };
             let refitted = params.fit_genotypes(genotypes, Some(&kinship), seed, memory, progress)?;
             refitted.embedding.coordinates.select(Axis(0), training)
@@ -98,6 +100,7 @@ pub(super) fn without_held_out(
     let mut design = Array2::ones((training.len(), refitted.ncols() + 1));
     design.slice_mut(s![.., 1..]).assign(&(&refitted / refitted.pow2().sum_axis(Axis(0)).sqrt()));
     let turn = solve_positive(product(design.t(), design.view()).view(), product(design.t(), scores).view());
-    let turn = turn.ok_or_else(|| Error::Unsuitable("the training samples are too alike for a VAE".into()))?;
+    let turn =
+        turn.ok_or_else(|| Error::Unsuitable("the training samples are too alike for a VAE".into()))?;
     Ok(product(design.view(), turn.view()))
 }

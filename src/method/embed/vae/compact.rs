@@ -98,13 +98,25 @@ impl Compact<'_> {
         let epochs = |steps: usize, fewest: usize| steps.div_ceil(training.div_ceil(batch)).max(fewest);
         let rate = params.learning_rate.unwrap_or(0.004);
 
-        let mut scores = Scores { scores: self.scores.view(), precisions: self.axes.precisions.mapv(|x| x as f32) };
+        let mut scores =
+            Scores { scores: self.scores.view(), precisions: self.axes.precisions.mapv(|x| x as f32) };
         let pace = Pace::Fixed { warm_up: 0.03 };
-        let schedule = Schedule { epochs: epochs(tune("S1", 1500.0) as usize, 40), batch, network_rate: rate, head_rate: 0.0, pace };
+        let schedule = Schedule {
+            epochs: epochs(tune("S1", 1500.0) as usize, 40),
+            batch,
+            network_rate: rate,
+            head_rate: 0.0,
+            pace,
+        };
         train(&mut model, &mut scores, self.split, &schedule, &mut random, progress)?;
 
         // This prior shrinks the weights on a PC by its reliability.
-        let ridge = self.axes.reliabilities.iter().map(|share| (tune("RIDGE", 1.0) * (1.0 / share - 1.0)) as f32).collect();
+        let ridge = self
+            .axes
+            .reliabilities
+            .iter()
+            .map(|share| (tune("RIDGE", 1.0) * (1.0 / share - 1.0)) as f32)
+            .collect();
         let mut output = self.assessor.baseline.widened(self.axes.len(), ridge);
         let schedule = Schedule {
             epochs: epochs(tune("S2", 200.0) as usize, 4).min(params.max_epochs),
@@ -128,13 +140,23 @@ impl Compact<'_> {
         let mut encoder = Stack::new(&[&[axes], &hidden[..], &[2 * latent]].concat(), false, random);
         let decoder = Stack::new(&[&[latent], &hidden[..], &[axes]].concat(), false, random);
         // Narrow posteriors at first let the decoder see where the samples are.
-        encoder.layers[size.depth].bias.values.slice_mut(s![.., latent..]).fill(if size.depth > 0 { -4.0 } else { -1.0 });
+        encoder.layers[size.depth].bias.values.slice_mut(s![.., latent..]).fill(if size.depth > 0 {
+            -4.0
+        } else {
+            -1.0
+        });
         let layout = Layout {
             axes: self.inputs.view(),
             metric: (size.depth > 0).then(|| (&self.axes.sds / self.axes.sds[0]).mapv(|x| x as f32)),
             // What the PCs can explain, so that the balance holds for any amount of data.
             weight: (self.axes.precisions.sum() / 2.0).max(1.0) as f32,
         };
-        Autoencoder { front: Front::Axes(self.inputs.view()), encoder, decoder, variational: true, layout: Some(layout) }
+        Autoencoder {
+            front: Front::Axes(self.inputs.view()),
+            encoder,
+            decoder,
+            variational: true,
+            layout: Some(layout),
+        }
     }
 }

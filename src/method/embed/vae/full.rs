@@ -36,7 +36,10 @@ pub(super) fn fit(job: &Job, split: &Split, random: &Random) -> Result<Candidate
             let units = units(table, &split.training);
             values = Observed::of_values((&table.values - &units.column(0)).mapv(|x| x as f32));
             let scale = (units.nrows() as f64 / units.column(1).pow2().sum()).sqrt() as f32;
-            (Centred { observed: &values, centres: vec![0.0; units.nrows()], scale }, units.column(0).to_vec())
+            (
+                Centred { observed: &values, centres: vec![0.0; units.nrows()], scale },
+                units.column(0).to_vec(),
+            )
         }
     };
     let assessor = Assessor::new(&target, split);
@@ -56,12 +59,18 @@ pub(super) fn fit(job: &Job, split: &Split, random: &Random) -> Result<Candidate
         let Front::Wide(layer) = &model.front else { unreachable!("the model was made so") };
         let (weights, bias) = (layer.matrix(), layer.bias.values.clone());
         let entrance = Entrance::Wide { centres: origins.clone().into(), weights, bias };
-        let (encoder, posterior) = (Encoder { entrance, stack: model.encoder.clone() }, posterior(&model, &samples));
+        let (encoder, posterior) =
+            (Encoder { entrance, stack: model.encoder.clone() }, posterior(&model, &samples));
         Ok(assessor.candidate(size, model, output, trained, encoder, posterior))
     })
 }
 
-fn untrained<'a>(job: &Job, data: &'a Centred, Size { depth, width }: Size, random: &mut Random) -> Autoencoder<'a> {
+fn untrained<'a>(
+    job: &Job,
+    data: &'a Centred,
+    Size { depth, width }: Size,
+    random: &mut Random,
+) -> Autoencoder<'a> {
     let (hidden, latent) = (vec![width; depth], job.params.latent_dim);
     let mut encoder = Stack::new(&[&hidden[..], &[2 * latent]].concat(), false, random);
     // The output layer starts at zero; were the heads to do so too, little would reach either.
@@ -76,7 +85,8 @@ fn untrained<'a>(job: &Job, data: &'a Centred, Size { depth, width }: Size, rand
 }
 
 fn posterior(model: &Autoencoder, samples: &[usize]) -> Posterior {
-    let parts: Vec<Posterior> = samples.chunks(SCORED_TOGETHER).map(|samples| model.encode(samples).1).collect();
+    let parts: Vec<Posterior> =
+        samples.chunks(SCORED_TOGETHER).map(|samples| model.encode(samples).1).collect();
     let joined = |views: Vec<_>| concatenate(Axis(0), &views).expect("batches have the same columns");
     Posterior {
         means: joined(parts.iter().map(|part| part.means.view()).collect()),

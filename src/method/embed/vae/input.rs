@@ -44,7 +44,11 @@ impl<'a> WideInput<'a> {
         let block = |block: Range<usize>| {
             (block.clone(), Weights::random(block.len(), units, data.observed.features(), random))
         };
-        Self { data, blocks: data.observed.blocks().into_iter().map(block).collect(), bias: Weights::zeros(1, units) }
+        Self {
+            data,
+            blocks: data.observed.blocks().into_iter().map(block).collect(),
+            bias: Weights::zeros(1, units),
+        }
     }
 
     /// Samples × units.
@@ -64,7 +68,13 @@ impl<'a> WideInput<'a> {
     }
 
     /// Takes a step down the `gradient` of what [`Self::forward`] gave.
-    pub fn backward(&mut self, samples: &[usize], output: &Array2<f32>, mut gradient: Array2<f32>, step: AdamStep) {
+    pub fn backward(
+        &mut self,
+        samples: &[usize],
+        output: &Array2<f32>,
+        mut gradient: Array2<f32>,
+        step: AdamStep,
+    ) {
         vae::elu_backward(Width::widest(), cells_mut(&mut gradient), cells(output));
         self.bias.update_as_bias(&gradient, step);
         self.blocks.par_iter_mut().with_max_len(1).for_each(|(block, weights)| {

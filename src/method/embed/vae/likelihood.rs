@@ -73,8 +73,12 @@ impl Target {
     /// The target for `samples` of the matrix, of which `training` gives the positions to learn from.
     pub fn new(matrix: Matrix, samples: &[usize], training: &[usize]) -> Self {
         match matrix {
-            Matrix::Genotypes(genotypes, _) => Self::of_calls(Observed::of_genotypes(genotypes, samples), samples, training),
-            Matrix::Table(Features { counts: Some(counts), .. }) => Self::of_counts(counts, samples, training),
+            Matrix::Genotypes(genotypes, _) => {
+                Self::of_calls(Observed::of_genotypes(genotypes, samples), samples, training)
+            }
+            Matrix::Table(Features { counts: Some(counts), .. }) => {
+                Self::of_counts(counts, samples, training)
+            }
             Matrix::Table(table) => Self::of_values(table, samples, training),
         }
     }
@@ -109,10 +113,13 @@ impl Target {
 
     fn of_values(table: &Features, samples: &[usize], training: &[usize]) -> Self {
         let units = units(table, &pick(samples, training));
-        let standard = |(row, gene)| ((table.values[[samples[row], gene]] - units[[gene, 0]]) / units[[gene, 1]]) as f32;
+        let standard =
+            |(row, gene)| ((table.values[[samples[row], gene]] - units[[gene, 0]]) / units[[gene, 1]]) as f32;
         let values = Array2::from_shape_fn((samples.len(), table.genes.len()), standard);
         let per_gene = units.column(1).mapv(|sd| sd.ln() + 0.5 * TAU.ln());
-        let constant = |row| Iterator::zip(row, &per_gene).filter(|(x, _): &(&f32, _)| !x.is_nan()).map(|(_, c)| c).sum();
+        let constant = |row| {
+            Iterator::zip(row, &per_gene).filter(|(x, _): &(&f32, _)| !x.is_nan()).map(|(_, c)| c).sum()
+        };
         let constants = values.rows().into_iter().map(|row| constant(row.into_iter())).collect();
         Self {
             likelihood: Likelihood::Gaussian,
@@ -141,5 +148,7 @@ pub(super) fn units(table: &Features, training: &[usize]) -> Array2<f64> {
     let varying: Vec<f64> = moments.iter().map(|&(_, variance)| variance).filter(|&v| v > 0.0).collect();
     let typical = if varying.is_empty() { 1.0 } else { stats::median(varying) };
     let floor = 0.1 * typical / training.len() as f64;
-    Array2::from(moments.iter().map(|&(mean, variance)| [mean, (variance + floor).sqrt()]).collect::<Vec<_>>())
+    Array2::from(
+        moments.iter().map(|&(mean, variance)| [mean, (variance + floor).sqrt()]).collect::<Vec<_>>(),
+    )
 }

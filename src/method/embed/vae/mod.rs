@@ -25,7 +25,6 @@ mod train;
 use ndarray::Array2;
 use rand::SeedableRng;
 
-use self::{assess::Candidate, network::Random, prior::Prior, split::Split};
 pub use self::{
     assess::Assessment,
     generate::{Drawn, GenerateParams, Generated},
@@ -34,6 +33,7 @@ pub use self::{
     saved::Encoder,
     train::Epoch,
 };
+use self::{assess::Candidate, network::Random, prior::Prior, split::Split};
 use crate::{
     Error, Memory, Progress, Result,
     data::{Archive, Embedding, Features, Genotypes, Kinship, Space},
@@ -138,10 +138,11 @@ impl Job<'_> {
         }
         let mut random = Random::seed_from_u64(self.seed);
         let split = Split::new(samples.len(), self.params.train_prop, self.held_out, &mut random)?;
-        let Candidate { size, encoder, decoder, posterior, trained, assessment, tried } = match self.params.architecture {
-            Architecture::Compact => compact::fit(self, &split, &random)?,
-            Architecture::Popvae | Architecture::Autoencoder => full::fit(self, &split, &random)?,
-        };
+        let Candidate { size, encoder, decoder, posterior, trained, assessment, tried } =
+            match self.params.architecture {
+                Architecture::Compact => compact::fit(self, &split, &random)?,
+                Architecture::Popvae | Architecture::Autoencoder => full::fit(self, &split, &random)?,
+            };
 
         let mut sds = posterior.sds().mapv(f64::from);
         if self.params.architecture == Architecture::Autoencoder {
@@ -149,7 +150,8 @@ impl Job<'_> {
         }
         let mut held_out = vec![false; samples.len()];
         split.held_out.iter().for_each(|&sample| held_out[sample] = true);
-        let (likelihood, pcs) = (decoder.likelihood, encoder.projection().is_none().then(|| encoder.inputs()));
+        let (likelihood, pcs) =
+            (decoder.likelihood, encoder.projection().is_none().then(|| encoder.inputs()));
         let coordinates = posterior.means.mapv(f64::from);
         let mut model = Archive::default();
         Prior::fit(coordinates.view(), sds.view()).save(&mut model);

@@ -104,7 +104,13 @@ impl Autoencoder<'_> {
     }
 
     /// The losses of a batch, for one draw each; with `steps`, it also trains on their sum.
-    pub fn pass(&mut self, head: &mut dyn Head, samples: &[usize], steps: Option<Steps>, random: &mut Random) -> Losses {
+    pub fn pass(
+        &mut self,
+        head: &mut dyn Head,
+        samples: &[usize],
+        steps: Option<Steps>,
+        random: &mut Random,
+    ) -> Losses {
         let (encoded, posterior) = self.encode(samples);
         let (noise, divergence) = match self.variational {
             true => (posterior.noise(random), posterior.divergences()),
@@ -112,10 +118,12 @@ impl Autoencoder<'_> {
         };
         let reconstruct = || {
             let decoded = self.decoder.forward(&posterior.means + &noise);
-            let Scored { losses, gradient } = head.score(decoded.output(), samples, steps.map(|steps| steps.head));
+            let Scored { losses, gradient } =
+                head.score(decoded.output(), samples, steps.map(|steps| steps.head));
             (losses, steps.map(|steps| self.decoder.backward(&decoded, gradient, steps.networks)))
         };
-        let lay_out = || steps.and(self.layout.as_ref()).map(|layout| layout.gradient(samples, &posterior.means));
+        let lay_out =
+            || steps.and(self.layout.as_ref()).map(|layout| layout.gradient(samples, &posterior.means));
         let ((reconstruction, for_latent), for_layout) = rayon::join(reconstruct, lay_out);
 
         if let (Some(Steps { networks, .. }), Some(for_latent)) = (steps, for_latent) {

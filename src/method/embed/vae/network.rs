@@ -40,7 +40,9 @@ impl Weights {
     /// Uniform values that keep the variance of `inputs` unit inputs.
     pub fn random(rows: usize, columns: usize, inputs: usize, random: &mut Random) -> Self {
         let limit = (3.0 / inputs as f32).sqrt();
-        Self::new(Array2::from_shape_simple_fn((rows, columns), || limit * (2.0 * random.r#gen::<f32>() - 1.0)))
+        Self::new(Array2::from_shape_simple_fn((rows, columns), || {
+            limit * (2.0 * random.r#gen::<f32>() - 1.0)
+        }))
     }
 
     /// Takes a step for the rows that `gradient` covers, from `first_row` on.

@@ -118,7 +118,8 @@ impl Observed {
                 let words = || tiles.iter().flat_map(|tile| tile[sample]);
                 let of_code = |code: u32| {
                     let matches = |word: u32| !(word ^ (code * 0x5555_5555));
-                    let calls = words().map(matches).map(|bits| (bits & bits >> 1 & 0x5555_5555).count_ones());
+                    let calls =
+                        words().map(matches).map(|bits| (bits & bits >> 1 & 0x5555_5555).count_ones());
                     f64::from(calls.sum::<u32>()) * term(Coding::PACKED_DOSAGES[code as usize].into())
                 };
                 of_code(0) + of_code(2) + of_code(3)
@@ -127,11 +128,15 @@ impl Observed {
                 let mut counts = [0u32; 256];
                 tiles.iter().flat_map(|tile| tile[sample]).for_each(|byte| counts[usize::from(byte)] += 1);
                 let seen = (0..=Coding::BYTE_SCALE).zip(counts).filter(|&(_, count)| count > 0);
-                seen.map(|(byte, count)| f64::from(count) * term(Coding::Bytes.dosage(&[byte], 0).into())).sum()
+                seen.map(|(byte, count)| f64::from(count) * term(Coding::Bytes.dosage(&[byte], 0).into()))
+                    .sum()
             }
-            Store::Values(values) => {
-                values.row(sample).iter().filter(|value| !value.is_nan()).map(|&value| term(value.into())).sum()
-            }
+            Store::Values(values) => values
+                .row(sample)
+                .iter()
+                .filter(|value| !value.is_nan())
+                .map(|&value| term(value.into()))
+                .sum(),
         }
     }
 }
@@ -145,7 +150,10 @@ fn packed_tile(genotypes: &Genotypes, tile: Range<usize>, samples: &[usize]) -> 
         vae::pack_words(Width::widest(), row, slot % CALLS_PER_WORD, &mut words[slot / CALLS_PER_WORD]);
     }
     genotypes.done_with(tile);
-    samples.iter().map(|sample| words.each_ref().map(|words| words[sample % 4 * bytes + sample / 4])).collect()
+    samples
+        .iter()
+        .map(|sample| words.each_ref().map(|words| words[sample % 4 * bytes + sample / 4]))
+        .collect()
 }
 
 fn byte_tile(genotypes: &Genotypes, tile: Range<usize>, samples: &[usize]) -> Vec<[u8; Tile::ROWS]> {
@@ -184,7 +192,9 @@ impl Batch<'_> {
             Store::Bytes(tiles) => {
                 fill(cells, self.samples, |sample, row| Coding::Bytes.dosage(&tiles[index][sample], row));
             }
-            Store::Values(values) => fill(cells, self.samples, |sample, row| values[[sample, tile.start + row]]),
+            Store::Values(values) => {
+                fill(cells, self.samples, |sample, row| values[[sample, tile.start + row]])
+            }
         }
         cells
     }

@@ -73,7 +73,8 @@ impl<'a> Output<'a> {
     /// finding better dispersions, with no structure to find.
     fn settle(&mut self, training: &[usize]) {
         const STEPS: usize = 100;
-        let batches: Vec<&[usize]> = training.chunks(training.len().div_ceil(training.len().div_ceil(256))).collect();
+        let batches: Vec<&[usize]> =
+            training.chunks(training.len().div_ceil(training.len().div_ceil(256))).collect();
         for (count, samples) in batches.iter().cycle().take(STEPS).enumerate() {
             let step = AdamStep::new(0.1 * (1.0 - count as f64 / STEPS as f64).powi(2), 0.99, count + 1);
             self.score(Array2::zeros((samples.len(), 0)).view(), samples, Some(step));
@@ -88,7 +89,10 @@ impl<'a> Output<'a> {
             bias: Weights::new(block.bias.values.clone()),
             spread: Weights::new(block.spread.values.clone()),
         };
-        Self { shared: Shared { ridge, ..self.shared.clone() }, blocks: self.blocks.iter().map(block).collect() }
+        Self {
+            shared: Shared { ridge, ..self.shared.clone() },
+            blocks: self.blocks.iter().map(block).collect(),
+        }
     }
 
     /// The weights, bias and spread, each with one row a feature.
@@ -107,15 +111,20 @@ impl Head for Output<'_> {
         by_sample.slice_mut(s![..samples.len(), ..]).assign(&units);
         let by_unit = by_sample.t().as_standard_layout().into_owned();
         let pass = Pass { shared: &self.shared, samples, by_sample, by_unit, step };
-        let parts: Vec<_> = self.blocks.par_iter_mut().with_max_len(1).map(|block| pass.over(block)).collect();
+        let parts: Vec<_> =
+            self.blocks.par_iter_mut().with_max_len(1).map(|block| pass.over(block)).collect();
 
-        let mut losses: Vec<f64> = samples.iter().map(|&sample| self.shared.target.constants[sample]).collect();
+        let mut losses: Vec<f64> =
+            samples.iter().map(|&sample| self.shared.target.constants[sample]).collect();
         let mut gradient = Array2::zeros(pass.by_unit.dim());
         for (part_losses, part_gradient) in parts {
             losses.iter_mut().zip(part_losses).for_each(|(loss, part)| *loss += part);
             gradient += &part_gradient;
         }
-        Scored { losses, gradient: gradient.slice(s![.., ..samples.len()]).t().as_standard_layout().into_owned() }
+        Scored {
+            losses,
+            gradient: gradient.slice(s![.., ..samples.len()]).t().as_standard_layout().into_owned(),
+        }
     }
 
     fn weights(&mut self) -> Vec<&mut Weights> {
@@ -163,7 +172,11 @@ impl Pass<'_> {
             add_product(gradient.view_mut(), weights.t(), slopes);
             product_into(for_weights.slice_mut(s![..rows.len(), ..]), slopes, self.by_sample.view());
             self.train_weights(block, rows.clone(), cells_mut(&mut for_weights), step);
-            block.bias.update(rows.start, &row_sums(cells(&predictors), rows.len(), lanes)[..rows.len()], step);
+            block.bias.update(
+                rows.start,
+                &row_sums(cells(&predictors), rows.len(), lanes)[..rows.len()],
+                step,
+            );
             if target.likelihood.has_spread() {
                 self.train_spread(block, rows.clone(), row_sums(&for_spread, rows.len(), lanes), step);
             }
@@ -196,7 +209,13 @@ impl Pass<'_> {
         block.weights.update(rows.start, gradient, step);
     }
 
-    fn train_spread(&self, block: &mut Block, rows: Range<usize>, mut gradient: [f32; Tile::ROWS], step: AdamStep) {
+    fn train_spread(
+        &self,
+        block: &mut Block,
+        rows: Range<usize>,
+        mut gradient: [f32; Tile::ROWS],
+        step: AdamStep,
+    ) {
         let precision = SPREAD_PRECISION * self.samples.len() as f32 / self.shared.training as f32;
         for (gradient, row) in gradient.iter_mut().zip(rows.clone()) {
             let start = self.shared.target.starts[block.features.start + row].spread as f32;

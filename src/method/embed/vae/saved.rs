@@ -43,7 +43,8 @@ impl Encoder {
         let (entrance, inputs, fits) = if archive.has("vae.input.weights") {
             let weights: Array2<f32> = archive.get("vae.input.weights")?;
             let bias: Array2<f32> = archive.get("vae.input.bias")?;
-            let (inputs, fits) = (bias.ncols(), bias.nrows() == 1 && weights.dim() == (centres.len(), bias.ncols()));
+            let (inputs, fits) =
+                (bias.ncols(), bias.nrows() == 1 && weights.dim() == (centres.len(), bias.ncols()));
             (Entrance::Wide { centres, weights, bias }, inputs, fits)
         } else {
             let scales: Array1<f64> = archive.get("vae.input.scales")?;
@@ -85,7 +86,9 @@ impl Encoder {
         let inputs = inputs.slice(s![.., ..self.inputs()]);
         let mut entered = Array2::zeros(inputs.dim());
         match &self.entrance {
-            Entrance::Axes { centres, scales } => entered.assign(&((&inputs - centres) * scales).mapv(|x| x as f32)),
+            Entrance::Axes { centres, scales } => {
+                entered.assign(&((&inputs - centres) * scales).mapv(|x| x as f32))
+            }
             Entrance::Wide { bias, .. } => {
                 entered.assign(&inputs.mapv(|x| x as f32));
                 vae::elu(Width::widest(), cells_mut(&mut entered), cells(bias));
@@ -135,7 +138,9 @@ impl Decoder {
 
     pub fn from_archive(archive: &Archive) -> Result<Self> {
         if !archive.has(DECODER) {
-            return Err(Error::Data("this model has no VAE; fit one with `popscape vae` or `popscape run`".into()));
+            return Err(Error::Data(
+                "this model has no VAE; fit one with `popscape vae` or `popscape run`".into(),
+            ));
         }
         let (stack, [_, units]) = load_stack(archive, DECODER)?;
         let decoder = Self {
@@ -145,7 +150,9 @@ impl Decoder {
             bias: archive.get("vae.output.bias")?,
             spread: archive.get("vae.output.spread")?,
         };
-        match decoder.weights.dim() == (decoder.bias.len(), units) && decoder.spread.len() == decoder.bias.len() {
+        match decoder.weights.dim() == (decoder.bias.len(), units)
+            && decoder.spread.len() == decoder.bias.len()
+        {
             true => Ok(decoder),
             false => Err(Archive::damaged("vae.output")),
         }

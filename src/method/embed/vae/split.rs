@@ -20,16 +20,20 @@ impl Split {
     pub fn new(samples: usize, share: f64, given: Option<&[usize]>, random: &mut Random) -> Result<Self> {
         if samples < FEWEST_TRAINING + FEWEST_HELD_OUT {
             let (fewest, samples) = (FEWEST_TRAINING + FEWEST_HELD_OUT, wording::count(samples, "sample"));
-            return Err(Error::Unsuitable(format!("a VAE needs at least {fewest} samples, and has {samples}")));
+            return Err(Error::Unsuitable(format!(
+                "a VAE needs at least {fewest} samples, and has {samples}"
+            )));
         }
         let mut training: Vec<usize> = (0..samples).collect();
         training.shuffle(random);
         let Some(given) = given else {
-            let kept = ((share * samples as f64).round() as usize).clamp(FEWEST_TRAINING, samples - FEWEST_HELD_OUT);
+            let kept =
+                ((share * samples as f64).round() as usize).clamp(FEWEST_TRAINING, samples - FEWEST_HELD_OUT);
             return Ok(Self { held_out: training.split_off(kept), training });
         };
         let given: std::collections::HashSet<usize> = given.iter().copied().collect();
-        let (held_out, training): (Vec<_>, Vec<_>) = training.iter().partition(|sample| given.contains(sample));
+        let (held_out, training): (Vec<_>, Vec<_>) =
+            training.iter().partition(|sample| given.contains(sample));
         if training.len() < FEWEST_TRAINING || held_out.len() < FEWEST_HELD_OUT {
             return Err(Error::Data(format!(
                 "--held-out names {} of the {samples} samples; it must name at least {FEWEST_HELD_OUT} and leave {FEWEST_TRAINING}",
@@ -43,7 +47,10 @@ impl Split {
     pub fn gathered(&self, most_training: usize, most_held_out: usize) -> (Vec<usize>, Self) {
         let training = &self.training[..self.training.len().min(most_training)];
         let samples = [training, &self.held_out[..self.held_out.len().min(most_held_out)]].concat();
-        let places = Self { training: (0..training.len()).collect(), held_out: (training.len()..samples.len()).collect() };
+        let places = Self {
+            training: (0..training.len()).collect(),
+            held_out: (training.len()..samples.len()).collect(),
+        };
         (samples, places)
     }
 }

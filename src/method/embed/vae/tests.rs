@@ -32,12 +32,26 @@ fn target(likelihood: Likelihood, coding: Coding, random: &mut Random) -> Target
         for position in 1..=FEATURES as u64 {
             variants.push(Variant { contig: 0, position, id: ".", reference: "A", alternate: "C" });
         }
-        let byte = |_| if coding == Coding::Packed { random.r#gen() } else { [0, 60, 120, 240, 255][random.gen_range(0..5)] };
+        let byte = |_| {
+            if coding == Coding::Packed {
+                random.r#gen()
+            } else {
+                [0, 60, 120, 240, 255][random.gen_range(0..5)]
+            }
+        };
         let rows = (0..FEATURES * coding.row_bytes(SAMPLES)).map(byte).collect();
-        return Target::new(Matrix::Genotypes(&Genotypes::new(names(SAMPLES), variants, coding, rows), None), &all, &all);
+        return Target::new(
+            Matrix::Genotypes(&Genotypes::new(names(SAMPLES), variants, coding, rows), None),
+            &all,
+            &all,
+        );
     }
     let value = || if random.gen_bool(0.1) { f64::NAN } else { random.gen_range(-1.0f64..4.0).exp().floor() };
-    let mut table = Features::new(names(SAMPLES), names(FEATURES), Array2::from_shape_simple_fn((SAMPLES, FEATURES), value));
+    let mut table = Features::new(
+        names(SAMPLES),
+        names(FEATURES),
+        Array2::from_shape_simple_fn((SAMPLES, FEATURES), value),
+    );
     if likelihood == Likelihood::NegativeBinomial {
         let size_factors = all.iter().map(|&sample| 0.7 + 0.1 * sample as f64).collect();
         table.counts = Some(Counts { values: table.values.mapv(|x| x as f32), size_factors });
@@ -79,7 +93,10 @@ fn check_gradient(likelihood: Likelihood, coding: Coding, wide: bool, variationa
             loss(&mut model, &mut output, None)
         });
         let expected = (above - below) / 6e-3;
-        assert!((ours - expected).abs() < 0.1 + 0.005 * expected.abs(), "weights {index}: {ours}, {expected}");
+        assert!(
+            (ours - expected).abs() < 0.1 + 0.005 * expected.abs(),
+            "weights {index}: {ours}, {expected}"
+        );
     }
 }
 
@@ -109,7 +126,9 @@ fn the_chances_of_the_three_genotypes_add_up_to_one() {
     for (coding, row) in [(Coding::Packed, vec![0b01_00_10_11]), (Coding::Bytes, vec![0, 120, 240, 255])] {
         let genotypes = Genotypes::new(names(4), variants.clone(), coding, row);
         let target = Target::new(Matrix::Genotypes(&genotypes, None), &[0, 1, 2, 3], &[0, 1]);
-        let losses = Output::baseline(&target, &[0, 1]).score(Array2::zeros((4, 0)).view(), &[0, 1, 2, 3], None).losses;
+        let losses = Output::baseline(&target, &[0, 1])
+            .score(Array2::zeros((4, 0)).view(), &[0, 1, 2, 3], None)
+            .losses;
         assert!((losses[..3].iter().map(|loss| (-loss).exp()).sum::<f64>() - 1.0).abs() < 1e-5);
         assert_eq!(losses[3], 0.0, "a missing call costs nothing");
     }

@@ -82,7 +82,11 @@ pub(super) fn train(
         let mut sum = 0.0;
         for batch in 0..batches {
             let samples = &order[batch * order.len() / batches..(batch + 1) * order.len() / batches];
-            let steps = schedule.steps(epoch * batches + batch + 1, schedule.epochs.saturating_mul(batches), halvings);
+            let steps = schedule.steps(
+                epoch * batches + batch + 1,
+                schedule.epochs.saturating_mul(batches),
+                halvings,
+            );
             sum += model.pass(head, samples, Some(steps), random).totals().sum::<f64>();
         }
         let held_out = evaluate(model, head, &split.held_out, 64);
@@ -96,13 +100,17 @@ pub(super) fn train(
 
         match schedule.pace {
             Pace::Fixed { .. } => trained.kept = epoch,
-            Pace::Patient { .. } if epoch == 0 || held_out_loss < trained.history[trained.kept].held_out_loss => {
+            Pace::Patient { .. }
+                if epoch == 0 || held_out_loss < trained.history[trained.kept].held_out_loss =>
+            {
                 trained.kept = epoch;
                 best.clear();
                 best.extend(model.weights(head).iter().map(|weights| weights.values.clone()));
             }
             Pace::Patient { patience } if epoch - trained.kept >= patience => break,
-            Pace::Patient { patience } => halvings += i32::from((epoch - trained.kept) % (patience / 4).max(1) == 0),
+            Pace::Patient { patience } => {
+                halvings += i32::from((epoch - trained.kept) % (patience / 4).max(1) == 0)
+            }
         }
     }
     model.weights(head).into_iter().zip(best).for_each(|(weights, best)| weights.values = best);
@@ -111,7 +119,12 @@ pub(super) fn train(
 
 /// Each sample's losses, averaged over at least `draws` draws in all. The draws are the same at
 /// every call, so that losses differ only as the model does.
-pub(super) fn evaluate(model: &mut Autoencoder, head: &mut dyn Head, samples: &[usize], draws: usize) -> Losses {
+pub(super) fn evaluate(
+    model: &mut Autoencoder,
+    head: &mut dyn Head,
+    samples: &[usize],
+    draws: usize,
+) -> Losses {
     let repeats = if model.variational { draws.div_ceil(samples.len()) } else { 1 };
     let mut random = Random::seed_from_u64(0);
     let (mut reconstruction, mut divergence) = (Vec::new(), Vec::new());
@@ -121,7 +134,9 @@ pub(super) fn evaluate(model: &mut Autoencoder, head: &mut dyn Head, samples: &[
         divergence.extend(losses.divergence);
     }
     let averaged = |all: Vec<f64>| {
-        (0..samples.len()).map(|sample| all[sample..].iter().step_by(samples.len()).sum::<f64>() / repeats as f64).collect()
+        (0..samples.len())
+            .map(|sample| all[sample..].iter().step_by(samples.len()).sum::<f64>() / repeats as f64)
+            .collect()
     };
     Losses { reconstruction: averaged(reconstruction), divergence: averaged(divergence) }
 }

@@ -55,7 +55,10 @@ impl Stage for Generate {
         let points = Table::of_samples(samples).matrix(latent.view(), |axis| Space::Vae.axis_name(axis));
         context.file("latent.tsv", |out| write::tsv::write(out, &points))?;
         let source = self.params.cluster.map_or("the whole model".to_owned(), |k| format!("cluster {k}"));
-        context.decision(format!("Drew {} at {features} from {source}.", count(samples.len(), "sample")), "--cluster");
+        context.decision(
+            format!("Drew {} at {features} from {source}.", count(samples.len(), "sample")),
+            "--cluster",
+        );
         Ok(Value::Nothing)
     }
 }

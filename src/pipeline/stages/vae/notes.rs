@@ -19,13 +19,18 @@ pub fn tell(vae: &Vae, params: &VaeParams, matrix: Matrix, context: &mut Context
         count(held_out, "held-out sample")
     );
     if vae.embedding.informative == Some(0) {
-        context.finding(format!("No structure was found by the {name}: {measure}. Read no groups into its picture."));
+        context.finding(format!(
+            "No structure was found by the {name}: {measure}. Read no groups into its picture."
+        ));
     } else {
         context.finding(format!("The {name} found structure: {measure}."));
     }
     if params.search_network_sizes && vae.size.depth > 0 {
         let (tried, kept) = (count(vae.tried.len(), "network"), layers(vae.size));
-        context.decision(format!("Of {tried}, the one with {kept} did best on the held-out samples."), "--depth, --width");
+        context.decision(
+            format!("Of {tried}, the one with {kept} did best on the held-out samples."),
+            "--depth, --width",
+        );
     }
     if params.architecture != Architecture::Compact && vae.kept_epoch == params.max_epochs {
         context.warning(format!("The {name} was still improving at its last epoch; raise --max-epochs."));
@@ -62,11 +67,15 @@ fn describe(vae: &Vae, params: &VaeParams, matrix: Matrix, context: &mut Context
     let mut citations = if params.architecture == Architecture::Autoencoder { vec![] } else { vec![KINGMA] };
     match vae.pcs {
         None => {
-            text += &format!(", after Battey et al. (2021); the weights of epoch {} were kept.", vae.kept_epoch);
+            text +=
+                &format!(", after Battey et al. (2021); the weights of epoch {} were kept.", vae.kept_epoch);
             citations.push(BATTEY);
         }
         Some(pcs) => {
-            text += &format!(". The encoder read {}, and the latent means were drawn weakly towards the leading ones", count(pcs, "PC"));
+            text += &format!(
+                ". The encoder read {}, and the latent means were drawn weakly towards the leading ones",
+                count(pcs, "PC")
+            );
             if vae.size.depth > 0 {
                 text += " and also trained to keep neighbours together with the t-SNE objective (van der Maaten and Hinton 2008)";
                 citations.push(MAATEN);

@@ -54,7 +54,8 @@ impl Stage for TrainVae {
             Some(genotypes) => Matrix::Genotypes(genotypes, inputs.find()),
             None => Matrix::Table(inputs.get()),
         };
-        let listed = self.held_out.as_ref().map(|path| listed(path, matrix.samples(), context)).transpose()?;
+        let listed =
+            self.held_out.as_ref().map(|path| listed(path, matrix.samples(), context)).transpose()?;
         let Context { seed, memory, progress, .. } = *context;
         let (params, pca, held_out) = (&self.params, inputs.find(), listed.as_deref());
         let vae = Job { params, matrix, pca, held_out, seed, memory, progress }.run()?;
