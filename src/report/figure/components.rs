@@ -19,7 +19,7 @@ use crate::{
 };
 
 const GENOME_WIDTH: f64 = 440.0;
-const GENOME_TRACKS: usize = 4;
+const LEADING_TRACKS: usize = 4;
 const TRACK_HEIGHT: f64 = 48.0;
 /// The bars of a track, each the largest loading in its stretch of the genome.
 const BINS: usize = 660;
@@ -78,13 +78,16 @@ pub fn association(stage: &str, table: &Table) -> Option<Figure> {
     Some(Figure::new(stage.to_owned(), "What the components go with", caption, grid.draw()?))
 }
 
-/// The loadings of the leading PCs along the genome.
-pub fn genome(stage: &str, table: &Table) -> Option<Figure> {
+/// The loadings along the genome of the leading PCs, and of those that come from one region.
+pub fn genome(stage: &str, table: &Table, variance: Option<&Table>) -> Option<Figure> {
     let contigs = texts(table, "contig")?;
     let (names, codes) = distinct(&contigs);
     let (shares, spans) = along_genome(&codes, numbers(table, "position")?, names.len());
     let mut canvas = Canvas::default();
-    let tracks = (1..=GENOME_TRACKS).map_while(|pc| Some((pc, numbers(table, &format!("PC{pc}"))?)));
+    let verdicts = variance.and_then(|table| texts(table, "reflects")).unwrap_or_default();
+    let regional = (LEADING_TRACKS + 1..=verdicts.len()).filter(|pc| verdicts[pc - 1] == "one_region");
+    let tracks = (1..=LEADING_TRACKS).chain(regional.take(LEADING_TRACKS));
+    let tracks = tracks.map_while(|pc| Some((pc, numbers(table, &format!("PC{pc}"))?)));
     let mut bottom = None;
     for (pc, loadings) in tracks {
         let mut peaks = vec![(0.0, 0); BINS];

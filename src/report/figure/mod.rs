@@ -67,7 +67,7 @@ pub(super) fn charts(study: &Study) -> Vec<Figure> {
         charts.extend(table("filters").and_then(|table| filters::funnel(stage, table)));
         charts.extend(table("variance").and_then(|table| components::scree(study, stage, table)));
         charts.extend(table("").and_then(|table| components::association(stage, table)));
-        charts.extend(table("genome").and_then(|table| components::genome(stage, table)));
+        charts.extend(table("genome").and_then(|loadings| components::genome(stage, loadings, table("variance"))));
         charts.extend(table("history").and_then(|table| training::curves(stage, table)));
         charts.extend(table("selection").and_then(|table| clusters::selection(stage, table)));
         if let Some(index) = results.clusterings.iter().position(|&(name, _)| name == stage) {

@@ -17,7 +17,8 @@
  */
 function lineAcross(path, { at, bend = 0 }, [from, to], depth) {
   const pieces = Math.ceil((Math.abs(to - from) * bend) / 0.02) || 1;
-  for (let piece = 0; piece <= pieces; piece++) path.lineTo(...at(from + ((to - from) * piece) / pieces, depth));
+  for (let piece = 0; piece <= pieces; piece++)
+    path.lineTo(...at(from + ((to - from) * piece) / pieces, depth));
 }
 
 /**

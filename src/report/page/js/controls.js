@@ -15,7 +15,11 @@ function connectToolbar(state) {
   };
 
   const [save, clear] = ["save", "clear"].map((id) => byId(id, HTMLButtonElement));
-  save.onclick = () => saveList("selected.txt", state.names.filter((_, row) => state.selected.has(row)));
+  save.onclick = () =>
+    saveList(
+      "selected.txt",
+      state.names.filter((_, row) => state.selected.has(row)),
+    );
   clear.onclick = () => {
     search.value = "";
     state.select([]);
@@ -40,7 +44,10 @@ function connectToolbar(state) {
  */
 function rampLegend({ levels }, range) {
   const ramp = make("div", { className: "ramp" });
-  ramp.style.background = `linear-gradient(to right, ${levels.slice(0, -1).map(({ color }) => color).join()})`;
+  ramp.style.background = `linear-gradient(to right, ${levels
+    .slice(0, -1)
+    .map(({ color }) => color)
+    .join()})`;
   return [ramp, make("div", { className: "ends" }, ...range.map((end) => make("span", {}, cellText(end))))];
 }
 
@@ -59,7 +66,11 @@ function groupLegend(state) {
     drawMarker(Object.assign(penOf(key), { fillStyle: color }), state.data.shapes[shape], [14, 14], 9);
     const count = (selected[code] ? `${cellText(selected[code])} of ` : "") + cellText(sizes[code]);
     const entry = make("button", {}, key, make("span", {}, label), make("small", {}, count));
-    entry.onclick = (event) => state.select(state.rowsWhere((row) => codes[row] === code), event.shiftKey);
+    entry.onclick = (event) =>
+      state.select(
+        state.rowsWhere((row) => codes[row] === code),
+        event.shiftKey,
+      );
     return [entry];
   });
 }
@@ -69,6 +80,9 @@ function connectCopyButton() {
   copy.onclick = async () => {
     // Where the clipboard is closed to the page, the text is at least left selected.
     getSelection()?.selectAllChildren(paragraph);
-    await navigator.clipboard?.writeText(paragraph.innerText).then(() => (copy.textContent = "Copied"), () => {});
+    await navigator.clipboard?.writeText(paragraph.innerText).then(
+      () => (copy.textContent = "Copied"),
+      () => {},
+    );
   };
 }

@@ -84,7 +84,12 @@ function write(pen, text, [x, y], { align = "left", color = INK, size = 11, angl
   pen.save();
   pen.translate(x, y);
   pen.rotate(angle);
-  Object.assign(pen, { font: `${size}px ${FONT}`, textAlign: align, textBaseline: "middle", fillStyle: color });
+  Object.assign(pen, {
+    font: `${size}px ${FONT}`,
+    textAlign: align,
+    textBaseline: "middle",
+    fillStyle: color,
+  });
   if (halo) {
     Object.assign(pen, { strokeStyle: "#fff", lineWidth: 3, lineJoin: "round" });
     pen.strokeText(text, 0, 0);

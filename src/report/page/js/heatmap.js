@@ -23,7 +23,11 @@ class HeatmapPlot extends Plot {
     this.labels = heatmap.labels.map((label) => label.replace(/\s+/g, " "));
     const pen = penOf(this.canvas);
     this.labelRoom = widest(pen, this.labels, 330);
-    this.nameRoom = widest(pen, heatmap.rows.map((row) => state.names[row]), 160);
+    this.nameRoom = widest(
+      pen,
+      heatmap.rows.map((row) => state.names[row]),
+      160,
+    );
     const { levels, codes } = heatmap.modules;
     this.moduleColors = codes.map((code) => (code === levels.length - 1 ? "#ffffff" : levels[code].color));
     this.found = -1;
@@ -73,7 +77,12 @@ class HeatmapPlot extends Plot {
   paint(pen, width, height) {
     const top = SAMPLE_TREE + HEATMAP_STRIP + 8;
     const right = clamp(this.labelRoom + HEATMAP_STRIP + 14, 150, width / 2);
-    const box = { left: GENE_TREE, top, width: width - GENE_TREE - right, height: height - top - this.nameRoom - 10 };
+    const box = {
+      left: GENE_TREE,
+      top,
+      width: width - GENE_TREE - right,
+      height: height - top - this.nameRoom - 10,
+    };
     this.box = box;
     pen.imageSmoothingEnabled = false;
     pen.drawImage(this.picture(), box.left, box.top, box.width, box.height);
@@ -85,7 +94,9 @@ class HeatmapPlot extends Plot {
   /** The cells in view, with the genes that share a line of pixels averaged. */
   picture() {
     const { cells, counts, heatmap } = this;
-    const [width, height] = [this.box.width, this.box.height].map((length) => Math.max(1, Math.round(length)));
+    const [width, height] = [this.box.width, this.box.height].map((length) =>
+      Math.max(1, Math.round(length)),
+    );
     const stride = Math.ceil(counts[0] / heatmap.steps[1]);
     const block = (/** @type {number} */ side, /** @type {number} */ share) =>
       Math.floor(((this.start[side] + share * this.span[side]) * counts[side]) / heatmap.steps[1 - side]);
@@ -120,16 +131,21 @@ class HeatmapPlot extends Plot {
     const edge = this.box.left + this.box.width + 4;
     const [from, to] = this.inView(1);
     const { geneTree, modules } = this.heatmap;
-    drawBranches(pen, geneTree, { at: (slot, depth) => [1 + depth * (GENE_TREE - 5), y(slot)], pitch }, [from, to]);
+    drawBranches(pen, geneTree, { at: (slot, depth) => [1 + depth * (GENE_TREE - 5), y(slot)], pitch }, [
+      from,
+      to,
+    ]);
     drawStrip(pen, this.moduleColors, { at: (slot, x) => [x, y(slot)], pitch }, [edge, edge + HEATMAP_STRIP]);
     for (let slot = from, start = from; slot < to; slot++) {
-      const at = (/** @type {number} */ middle) => /** @type {Point} */ ([edge + HEATMAP_STRIP + 5, y(middle)]);
+      const at = (/** @type {number} */ middle) =>
+        /** @type {Point} */ ([edge + HEATMAP_STRIP + 5, y(middle)]);
       const code = modules.codes[slot];
       if (pitch >= NAME_PITCH) {
         write(pen, this.labels[slot], at(slot + 0.5), { size: Math.min(11, pitch) });
       } else if (slot + 1 === to || modules.codes[slot + 1] !== code) {
         const hasRoom = (slot + 1 - start) * pitch > 11 && code < modules.levels.length - 1;
-        if (hasRoom) write(pen, `module ${modules.levels[code].label}`, at((start + slot + 1) / 2), { color: MUTED });
+        if (hasRoom)
+          write(pen, `module ${modules.levels[code].label}`, at((start + slot + 1) / 2), { color: MUTED });
         start = slot + 1;
       }
     }
@@ -144,8 +160,14 @@ class HeatmapPlot extends Plot {
     const x = (/** @type {number} */ slot) => this.x(slot / rows.length);
     const [from, to] = this.inView(0);
     const top = SAMPLE_TREE + 4;
-    drawBranches(pen, sampleTree, { at: (slot, depth) => [x(slot), 1 + depth * SAMPLE_TREE], pitch }, [from, to]);
-    drawStrip(pen, colorsOf(this.state, rows), { at: (slot, y) => [x(slot), y], pitch }, [top, top + HEATMAP_STRIP]);
+    drawBranches(pen, sampleTree, { at: (slot, depth) => [x(slot), 1 + depth * SAMPLE_TREE], pitch }, [
+      from,
+      to,
+    ]);
+    drawStrip(pen, colorsOf(this.state, rows), { at: (slot, y) => [x(slot), y], pitch }, [
+      top,
+      top + HEATMAP_STRIP,
+    ]);
     for (let slot = from; slot < to && pitch >= NAME_PITCH - 1; slot++) {
       write(pen, this.state.names[rows[slot]], [x(slot + 0.5), this.box.top + this.box.height + 5], {
         align: "right",
@@ -179,7 +201,8 @@ class HeatmapPlot extends Plot {
   markRow(pen, row) {
     const slot = this.heatmap.rows.indexOf(row);
     const [left, right] = [slot, slot + 1].map((edge) => this.x(edge / this.counts[0]));
-    if (slot >= 0) within(pen, this.box, () => pen.strokeRect(left, this.box.top, right - left, this.box.height));
+    if (slot >= 0)
+      within(pen, this.box, () => pen.strokeRect(left, this.box.top, right - left, this.box.height));
   }
 
   /**
@@ -188,7 +211,9 @@ class HeatmapPlot extends Plot {
    */
   slotsAt(at) {
     return this.unitAt(at).map((unit, side) =>
-      unit >= this.start[side] && unit < this.start[side] + this.span[side] ? Math.floor(unit * this.counts[side]) : -1,
+      unit >= this.start[side] && unit < this.start[side] + this.span[side]
+        ? Math.floor(unit * this.counts[side])
+        : -1,
     );
   }
 
@@ -201,14 +226,20 @@ class HeatmapPlot extends Plot {
     const [sample, gene] = this.slotsAt(at);
     if (gene < 0) return sample < 0 ? null : this.state.describe(rows[sample]);
     /** @type {Hit["details"]} */
-    const details = [["gene", genes[gene]], ["module", modules.levels[modules.codes[gene]].label]];
+    const details = [
+      ["gene", genes[gene]],
+      ["module", modules.levels[modules.codes[gene]].label],
+    ];
     if (sample < 0) return { title: this.labels[gene], details, rows: [] };
     const stride = Math.ceil(rows.length / steps[1]);
     const byte = this.cells[Math.floor(gene / steps[0]) * stride + Math.floor(sample / steps[1])];
     const value = Number((range[0] + ((range[1] - range[0]) * byte) / (NO_VALUE - 1)).toPrecision(2));
     const relation = byte === 0 ? "≤" : byte === NO_VALUE - 1 ? "≥" : "≈";
     const quantity = steps[0] * steps[1] > 1 ? `${unit}, averaged with its neighbours` : unit;
-    details.push(["sample", this.state.names[rows[sample]]], [quantity, byte === NO_VALUE ? "NA" : `${relation} ${value}`]);
+    details.push(
+      ["sample", this.state.names[rows[sample]]],
+      [quantity, byte === NO_VALUE ? "NA" : `${relation} ${value}`],
+    );
     return { title: this.labels[gene], details, rows: [rows[sample]] };
   }
 
@@ -233,6 +264,7 @@ class HeatmapPlot extends Plot {
  * @param {string[]} colors
  */
 function bytesOfColors(colors) {
-  const channels = (/** @type {string} */ color) => [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
+  const channels = (/** @type {string} */ color) =>
+    [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
   return Uint8Array.from(colors.flatMap((color) => [...channels(color), 255]));
 }

@@ -26,5 +26,7 @@ unpack().then((data) => {
   connectCopyButton();
   addViews(state);
   // The first frame finds which plots are in sight, and the second draws them.
-  requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(() => (document.body.dataset.ready = ""))));
+  requestAnimationFrame(() =>
+    requestAnimationFrame(() => setTimeout(() => (document.body.dataset.ready = ""))),
+  );
 });

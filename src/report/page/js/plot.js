@@ -13,7 +13,11 @@ class Plot {
     this.state = state;
     this.canvas = make("canvas", { role: "img", ariaLabel: title });
     this.overlay = make("canvas");
-    const { card, header } = addCard(title, stage, make("div", { className: "plot" }, this.canvas, this.overlay));
+    const { card, header } = addCard(
+      title,
+      stage,
+      make("div", { className: "plot" }, this.canvas, this.overlay),
+    );
     this.card = card;
     this.header = header;
     /** Where on the canvas the content lies. */
@@ -37,15 +41,23 @@ class Plot {
       this.zoom(factor, [left + width / 2, top + height / 2]);
     };
     const reset = button("Reset", "Show all", () => this.show([0, 0], [1, 1]));
-    this.header.append(...controls, button("+", "Zoom in", zoom(0.5)), button("−", "Zoom out", zoom(2)), reset);
+    this.header.append(
+      ...controls,
+      button("+", "Zoom in", zoom(0.5)),
+      button("−", "Zoom out", zoom(2)),
+      reset,
+    );
   }
 
   /** Only plots on the screen are drawn, which keeps a large page quick. */
   watch() {
-    const visibility = new IntersectionObserver((entries) => {
-      this.isVisible = entries[entries.length - 1].isIntersecting;
-      this.refresh();
-    }, { rootMargin: "100px" });
+    const visibility = new IntersectionObserver(
+      (entries) => {
+        this.isVisible = entries[entries.length - 1].isIntersecting;
+        this.refresh();
+      },
+      { rootMargin: "100px" },
+    );
     visibility.observe(this.canvas);
     new ResizeObserver(() => this.invalidate()).observe(this.canvas);
     this.state.addEventListener("change", () => this.invalidate());
@@ -87,7 +99,10 @@ class Plot {
     this.trail.push(to);
     if (this.dragSelects()) return this.drawOverlay();
     const lengths = [this.box.width, this.box.height];
-    this.show(this.start.map((start, i) => start - ((to[i] - from[i]) / lengths[i]) * this.span[i]), this.span);
+    this.show(
+      this.start.map((start, i) => start - ((to[i] - from[i]) / lengths[i]) * this.span[i]),
+      this.span,
+    );
   }
 
   /**
@@ -121,7 +136,10 @@ class Plot {
   zoom(factor, about) {
     const fixed = this.unitAt(about);
     const span = this.span.map((length, i) => clamp(length * factor, this.leastSpan[i], 1));
-    this.show(fixed.map((unit, i) => unit - ((unit - this.start[i]) * span[i]) / this.span[i]), span);
+    this.show(
+      fixed.map((unit, i) => unit - ((unit - this.start[i]) * span[i]) / this.span[i]),
+      span,
+    );
   }
 
   /**
@@ -147,7 +165,10 @@ class Plot {
   /** @param {Point} at */
   unitAt([x, y]) {
     const { box, start, span } = this;
-    return [start[0] + ((x - box.left) / box.width) * span[0], start[1] + ((y - box.top) / box.height) * span[1]];
+    return [
+      start[0] + ((x - box.left) / box.width) * span[0],
+      start[1] + ((y - box.top) / box.height) * span[1],
+    ];
   }
 
   invalidate() {

@@ -93,7 +93,9 @@ class PointPlot extends Plot {
 
   /** @param {Point[]} outline */
   rowsWithin(outline) {
-    return this.rows.filter((_, item) => this.isInView(item) && encloses(outline, this.xs[item], this.ys[item]));
+    return this.rows.filter(
+      (_, item) => this.isInView(item) && encloses(outline, this.xs[item], this.ys[item]),
+    );
   }
 }
 

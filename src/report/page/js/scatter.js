@@ -34,18 +34,27 @@ class CloudPlot extends AxesPlot {
     );
     const ellipses = [...(mixture?.[this.axes.join()] ?? []), ...reference];
     const outlines = ellipses.map(outlineOf);
-    this.ranges = axes.map(([, values], side) => rangeOf(values.concat(outlines.flat().map((at) => at[side]))));
+    this.ranges = axes.map(([, values], side) =>
+      rangeOf(values.concat(outlines.flat().map((at) => at[side]))),
+    );
     this.fit(width, height);
-    this.drawAxes(pen, axes.map(([title]) => title));
+    this.drawAxes(
+      pen,
+      axes.map(([title]) => title),
+    );
     within(pen, this.box, () => {
       ellipses.forEach(({ color }, index) => {
         Object.assign(pen, { strokeStyle: color, fillStyle: `${color}18`, lineWidth: 1 });
-        trace(pen, outlines[index].map((at) => this.place(at)));
+        trace(
+          pen,
+          outlines[index].map((at) => this.place(at)),
+        );
         pen.fill();
         pen.stroke();
       });
       this.drawSamples(pen, (item) => [axes[0][1][item], axes[1][1][item]]);
-      for (const { label, center } of reference) write(pen, label, this.place(center), { align: "center", halo: true });
+      for (const { label, center } of reference)
+        write(pen, label, this.place(center), { align: "center", halo: true });
     });
   }
 }

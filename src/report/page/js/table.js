@@ -9,7 +9,9 @@ class SampleTable {
     this.sorted = [...state.names.keys()];
     this.sortedBy = { column: state.data.columns[0], sign: 0 };
     this.page = 0;
-    this.classes = state.data.columns.map(({ cells }) => (cells.some((cell) => typeof cell === "number") ? "number" : ""));
+    this.classes = state.data.columns.map(({ cells }) =>
+      cells.some((cell) => typeof cell === "number") ? "number" : "",
+    );
     this.table = make("table");
     this.position = make("span");
     const { card, header } = addCard("Samples", "samples", make("div", { className: "rows" }, this.table));
@@ -43,7 +45,11 @@ class SampleTable {
     this.position.textContent = `${cellText(first + 1)}–${cellText(first + shown.length)} of ${cellText(rows.length)}`;
     const headings = data.columns.map((column, index) => {
       const arrow = this.sortedBy.column === column ? [" ↓", "", " ↑"][this.sortedBy.sign + 1] : "";
-      return make("th", { className: this.classes[index], onclick: () => this.sort(column) }, column.name + arrow);
+      return make(
+        "th",
+        { className: this.classes[index], onclick: () => this.sort(column) },
+        column.name + arrow,
+      );
     });
     const body = make("tbody", {}, ...shown.map((row) => this.line(row)));
     this.table.replaceChildren(make("thead", {}, make("tr", {}, ...headings)), body);

@@ -17,7 +17,11 @@ class TreePlot extends PointPlot {
     this.isCircular = tree.rows.length > 50;
     this.nodeXs = new Float32Array(tree.branches.parent.length);
     this.nodeYs = new Float32Array(tree.branches.parent.length);
-    this.nameRoom = widest(penOf(this.canvas), tree.rows.map((row) => state.names[row]), 200);
+    this.nameRoom = widest(
+      penOf(this.canvas),
+      tree.rows.map((row) => state.names[row]),
+      200,
+    );
     const shape = menu("Shape", ["rectangular", "circular"], Number(this.isCircular), (index) => {
       this.isCircular = index === 1;
       this.show([0, 0], [1, 1]);
@@ -33,7 +37,8 @@ class TreePlot extends PointPlot {
   lay(width, height) {
     const count = this.rows.length;
     this.box = { left: 0, top: 0, width, height: height - 18 };
-    const labelRoom = (/** @type {number} */ pitch) => TREE_STRIP + 10 + (pitch < NAME_PITCH ? 0 : this.nameRoom);
+    const labelRoom = (/** @type {number} */ pitch) =>
+      TREE_STRIP + 10 + (pitch < NAME_PITCH ? 0 : this.nameRoom);
     if (!this.isCircular) {
       this.leastSpan = [1, Math.min(1, 12 / count)];
       const pitch = this.box.height / this.span[1] / count;
