@@ -28,7 +28,9 @@ def test_commands_run(page, tmp_path, binary):
         pytest.skip("POPSCAPE_DATA is not set")
     environment = {**os.environ, "PATH": f"{binary.parent}:{os.environ['PATH']}"}
     script = "\n".join(blocks)
-    done = subprocess.run(["bash", "-euxc", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    done = subprocess.run(
+        ["bash", "-euxc", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr[-3000:]
 
 

@@ -100,11 +100,14 @@ def test_the_page_opens_with_what_run_json_records(open_report, genotypes):
     page = open_report(genotypes)
     expect(page.locator(".headlines")).to_contain_text(f"{len(samples_of(genotypes))} samples")
     stages = json.loads((genotypes / "run.json").read_text())["stages"]
-    notes = [note for stage in stages for note in stage["notes"]]
-    assert {"finding", "method", "citation"} <= {note["topic"] for note in notes}
-    for note in notes:
-        section = "#findings" if note["topic"] in ("finding", "warning") else "#methods"
-        expect(page.locator(section)).to_contain_text(note["text"])
+    assert any(stage["findings"] for stage in stages)
+    for stage in stages:
+        for text in stage["findings"] + stage["warnings"]:
+            expect(page.locator("#findings")).to_contain_text(text)
+        for decision in stage["decisions"]:
+            expect(page.locator(".decisions")).to_contain_text(decision["text"])
+    expect(page.locator("#paragraph")).to_contain_text("variational autoencoder")
+    expect(page.locator(".citation").first).to_be_visible()
 
 
 def test_hovering_names_the_sample_under_the_pointer(open_report, genotypes):
@@ -255,7 +258,16 @@ def test_a_pdf_keeps_its_text_and_matches_the_png(popscape, tmp_path):
 
 
 def test_multiqc_accepts_the_section(popscape, table, tmp_path):
-    command = ["multiqc", "--strict", "--no-version-check", "--no-ai", "--quiet", "-m", "custom_content", table]
+    command = [
+        "multiqc",
+        "--strict",
+        "--no-version-check",
+        "--no-ai",
+        "--quiet",
+        "-m",
+        "custom_content",
+        table,
+    ]
     subprocess.run(command, cwd=tmp_path, check=True)
     plots = json.loads((tmp_path / "multiqc_data/multiqc_data.json").read_text())["report_plot_data"]
     assert len(plots["popscape_report_plot"]["datasets"][0]["points"]) == 16

@@ -1,51 +1,50 @@
 //! What each filter left.
 
-use super::{Figure, distinct, numbers, texts};
+use super::Figure;
 use crate::{
-    data::{Table, wording::thousands},
+    data::wording::thousands,
     report::{
+        Study,
         draw::{Area, Canvas, Text, text},
+        layout::funnel::{self, Step},
         palette::{ACCENT, CONTRAST, MUTED, WHITE},
     },
 };
 
-const WIDTH: f64 = 190.0;
+const WIDTH: f64 = 150.0;
 const ROW: f64 = 16.0;
 
-/// One funnel for each unit: samples, variants or genes.
-pub fn funnel(stage: &str, table: &Table) -> Option<Figure> {
-    let (steps, units) = (texts(table, "step")?, texts(table, "unit")?);
-    let (removed, remaining) = (numbers(table, "removed")?, numbers(table, "remaining")?);
-    let (names, codes) = distinct(&units);
+/// One funnel each for samples, variants and genes, named after the first stage that filters.
+pub fn figure(study: &Study) -> Option<Figure> {
+    let first =
+        study.results.records.iter().find(|record| record.table("filters").is_some_and(|t| t.rows() > 0))?;
     let mut canvas = Canvas::default();
     let mut y = 0.0;
-    for (unit, name) in names.iter().enumerate() {
-        let rows: Vec<usize> = (0..table.rows()).filter(|&row| codes[row] == unit).collect();
-        let all = removed[rows[0]] + remaining[rows[0]];
-        canvas.text([0.0, y], Text::new(&capitalised(name)).size(text::LARGE));
-        let bars = rows.iter().map(|&row| (steps[row].as_str(), remaining[row], removed[row]));
-        let bars = bars.skip(usize::from(removed[rows[0]] == 0.0 && steps[rows[0]].contains("read")));
-        for (step, kept, lost) in [("read", all, 0.0)].into_iter().chain(bars) {
+    for (unit, title) in [("samples", "Samples"), ("variants", "Variants"), ("genes", "Genes")] {
+        let steps = funnel::steps(study, unit);
+        let Some(all) = steps.first().map(Step::before) else { continue };
+        let column = WIDTH + 8.0 + Text::new(&thousands(all)).width();
+        let mut bar = |label: Text, kept: usize, removed: usize| {
+            let [width, lost] = [kept, removed].map(|count| WIDTH * count as f64 / all.max(1) as f64);
+            canvas.text([-6.0, y], label.ending());
+            canvas.rectangle(Area::new(0.0, y - 5.5, width, 11.0), ACCENT);
+            canvas.rectangle(Area::new(width, y - 5.5, lost, 11.0), CONTRAST.mix(WHITE, 0.55));
+            canvas.text([column, y], Text::new(&thousands(kept)).ending());
             y += ROW;
-            let [kept_width, lost_width] = [kept, lost].map(|count| WIDTH * count / all.max(1.0));
-            canvas.text([-6.0, y], Text::new(step).ending());
-            canvas.rectangle(Area::new(0.0, y - 5.5, kept_width, 11.0), ACCENT);
-            canvas.rectangle(Area::new(kept_width, y - 5.5, lost_width, 11.0), CONTRAST.mix(WHITE, 0.55));
-            let column = WIDTH + 8.0 + Text::new(&thousands(all as usize)).width();
-            canvas.text([column, y], Text::new(&thousands(kept as usize)).ending());
-            if lost > 0.0 {
-                canvas.text(
-                    [column + 8.0, y],
-                    Text::new(&format!("−{}", thousands(lost as usize))).color(MUTED),
-                );
+        };
+        bar(Text::new(&format!("{title} read")).size(text::LARGE), all, 0);
+        let mut left = all;
+        for step in steps {
+            // A plan may branch, and filter the same data in two ways.
+            if step.before() != left {
+                bar(Text::new(&format!("given to {}", step.stage)), step.before(), 0);
             }
+            let label = Text::new(&format!("less {} {}", thousands(step.removed), step.reason));
+            bar(label.color(MUTED), step.remaining, step.removed);
+            left = step.remaining;
         }
-        y += 1.7 * ROW;
+        y += 0.7 * ROW;
     }
     let caption = "What was left after each filter, in the order that they were applied.";
-    Some(Figure::new(stage.to_owned(), "Filters", caption, canvas))
-}
-
-fn capitalised(word: &str) -> String {
-    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
+    Some(Figure::new(first.stage.clone(), "Filters", caption, canvas))
 }

@@ -64,10 +64,11 @@ pub(super) fn charts(study: &Study) -> Vec<Figure> {
     for record in &results.records {
         let (stage, table) =
             (record.stage.as_str(), |name| record.table(name).filter(|table| table.rows() > 0));
-        charts.extend(table("filters").and_then(|table| filters::funnel(stage, table)));
         charts.extend(table("variance").and_then(|table| components::scree(study, stage, table)));
         charts.extend(table("").and_then(|table| components::association(stage, table)));
-        charts.extend(table("genome").and_then(|loadings| components::genome(stage, loadings, table("variance"))));
+        charts.extend(
+            table("genome").and_then(|loadings| components::genome(stage, loadings, table("variance"))),
+        );
         charts.extend(table("history").and_then(|table| training::curves(stage, table)));
         charts.extend(table("selection").and_then(|table| clusters::selection(stage, table)));
         if let Some(index) = results.clusterings.iter().position(|&(name, _)| name == stage) {
@@ -78,6 +79,7 @@ pub(super) fn charts(study: &Study) -> Vec<Figure> {
             charts.extend(table("modules").and_then(|table| heatmap::profiles(stage, table, heatmap)));
         }
     }
+    charts.extend(filters::figure(study));
     charts
 }
 

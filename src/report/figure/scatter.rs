@@ -1,10 +1,8 @@
 //! Samples on two axes: PCs, the latent space, t-SNE and the map.
 
-use statrs::statistics::{Data, Median};
-
 use super::Figure;
 use crate::{
-    data::Space,
+    data::{Space, stats::median},
     report::{
         Study,
         coloring::{Coloring, Level},
@@ -211,9 +209,8 @@ impl<'a> Scatter<'a> {
         }
         let groups = self.colors.levels[..self.colors.missing()].iter().zip(self.colors.members());
         let labels = groups.filter(|(_, members)| !members.is_empty()).filter_map(|(level, members)| {
-            let typical = |measure: &dyn Fn(Point) -> f64| {
-                Data::new(members.iter().map(|&item| measure(places[item])).collect::<Vec<_>>()).median()
-            };
+            let typical =
+                |measure: &dyn Fn(Point) -> f64| median(members.iter().map(|&item| measure(places[item])));
             let middle = [typical(&|[x, _]| x), typical(&|[_, y]| y)];
             let distance = |[x, y]: Point| (x - middle[0]).hypot(y - middle[1]);
             let at = members

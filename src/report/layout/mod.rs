@@ -2,5 +2,6 @@
 
 pub mod cells;
 pub mod cloud;
+pub mod funnel;
 pub mod map;
 pub mod tree;

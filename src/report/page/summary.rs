@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{
     data::{Cells, Note, Topic, wording::thousands},
-    report::Study,
+    report::{Study, layout::funnel},
 };
 
 /// A figure in large type.
@@ -88,12 +88,7 @@ fn headlines(study: &Study) -> Vec<Headline> {
 
 /// How many of a unit the first stage that filters it left, and how many it was given.
 fn filtered(study: &Study, unit: &str) -> Option<[usize; 2]> {
-    study.results.records.iter().find_map(|record| {
-        let table = record.table("filters")?;
-        let units = table.column("unit")?.as_text()?;
-        let rows: Vec<usize> = (0..table.rows()).filter(|&row| units[row].as_deref() == Some(unit)).collect();
-        let cell = |column: &str, row: &usize| Some(table.column(column)?.as_numbers()?[*row] as usize);
-        let all = cell("remaining", rows.first()?)? + cell("removed", rows.first()?)?;
-        Some([cell("remaining", rows.last()?)?, all])
-    })
+    let steps = funnel::steps(study, unit);
+    let first = steps.first()?;
+    Some([steps.iter().rfind(|step| step.stage == first.stage)?.remaining, first.before()])
 }
