@@ -16,7 +16,8 @@ BLUE, ORANGE = (0x00, 0x72, 0xB2), (0xE6, 0x9F, 0x00)
 
 
 def run(binary, folder, *args):
-    done = subprocess.run([binary, *map(str, args), "--no-cache"], cwd=folder, capture_output=True, text=True)
+    command = [binary, *map(str, args), "--no-cache"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
 
 
