@@ -11,9 +11,19 @@ pub struct Distances {
 }
 
 impl Distances {
+    /// The most items that a matrix may have.
+    pub const MOST_ITEMS: usize = 200_000;
+    /// The greatest distance allowed, which leaves the methods room to add distances up.
+    pub const GREATEST: f32 = 1e30;
+
     /// The number of pairs among `items`, which is also where that row begins in `lower`.
     pub fn pairs(items: usize) -> usize {
         items * items.saturating_sub(1) / 2
+    }
+
+    /// The bytes that a matrix of `items` takes.
+    pub fn bytes_for(items: usize) -> u64 {
+        4 * Self::pairs(items) as u64
     }
 
     /// A matrix of zeros.
@@ -46,12 +56,35 @@ impl Distances {
         (0..self.names.len()).map(|i| rest.split_off_mut(..i).expect("the triangle is whole")).collect()
     }
 
-    /// The first pair whose distance is NaN or infinite.
+    /// Each item's sum of distances.
+    pub fn row_sums(&self) -> Vec<f64> {
+        const BANDS: usize = 8;
+        let items = self.names.len();
+        let sum_band = |band: usize| {
+            let mut sums = vec![0.0; items];
+            for i in (band..items).step_by(BANDS) {
+                let row = self.row(i);
+                sums.iter_mut().zip(row).for_each(|(sum, &d)| *sum += f64::from(d));
+                let (chunks, rest) = row.as_chunks::<8>();
+                let add = |lanes: [f64; 8], chunk: &[f32; 8]| {
+                    std::array::from_fn(|k| lanes[k] + f64::from(chunk[k]))
+                };
+                let lanes = chunks.iter().fold([0.0; 8], add);
+                sums[i] += lanes.into_iter().chain(rest.iter().map(|&d| f64::from(d))).sum::<f64>();
+            }
+            sums
+        };
+        let bands: Vec<Vec<f64>> = (0..BANDS).into_par_iter().map(sum_band).collect();
+        (0..items).map(|i| bands.iter().map(|sums| sums[i]).sum()).collect()
+    }
+
+    /// The first pair whose distance is NaN, or beyond [`Distances::GREATEST`].
     pub fn undefined_pair(&self) -> Option<(&str, &str)> {
+        let is_defined = |d: &f32| d.abs() <= Self::GREATEST;
         // Without a short circuit, the test of a row is vectorised.
-        let is_sound = |i: &usize| self.row(*i).iter().fold(true, |sound, d| sound & d.is_finite());
+        let is_sound = |i: &usize| self.row(*i).iter().fold(true, |sound, d| sound & is_defined(d));
         let i = (0..self.names.len()).into_par_iter().find_first(|i| !is_sound(i))?;
-        let j = self.row(i).iter().position(|d| !d.is_finite())?;
+        let j = self.row(i).iter().position(|d| !is_defined(d))?;
         Some((&self.names[j], &self.names[i]))
     }
 

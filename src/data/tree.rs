@@ -38,10 +38,40 @@ pub enum Leaves {
     Groups,
 }
 
+impl Leaves {
+    /// What one of them is called.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Samples => "sample",
+            Self::Genes => "gene",
+            Self::Groups => "group",
+        }
+    }
+}
+
 impl Tree {
     /// The index of the root.
     pub fn root(&self) -> usize {
         self.nodes.len() - 1
+    }
+
+    /// The parent of each node but the root.
+    pub fn parents(&self) -> Vec<usize> {
+        let mut parents = vec![0; self.root()];
+        for (parent, node) in self.nodes.iter().enumerate() {
+            node.children.iter().for_each(|&child| parents[child] = parent);
+        }
+        parents
+    }
+
+    /// A value for each node: a leaf's own, or those of its children combined.
+    pub fn fold_up<T: Copy>(&self, of_leaf: impl Fn(usize) -> T, combine: impl Fn(T, T) -> T) -> Vec<T> {
+        let mut values: Vec<T> = Vec::with_capacity(self.nodes.len());
+        for (index, node) in self.nodes.iter().enumerate() {
+            let combined = node.children.iter().map(|&child| values[child]).reduce(&combine);
+            values.push(combined.unwrap_or_else(|| of_leaf(index)));
+        }
+        values
     }
 
     /// The leaves from first to last, as they are drawn and written.

@@ -20,7 +20,7 @@ const ALLELE: u64 = Coding::BYTE_SCALE as u64 / 2;
 const BYTE_BLOCK: usize = 4096;
 
 /// A distance between genotypes, over the variants called in both samples.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Metric {
     /// One minus the share of alleles identical by state: the mean of |gi − gj| / 2.
     Ibs,

@@ -1,6 +1,29 @@
-//! Trees from distances.
+//! Distances of every kind of input, and trees from them.
+//!
+//! A [`Basis`] is data made ready for one measure of distance. It gives the distances, whole or on a
+//! resample, from which [`TreeParams::build`] makes a tree with its root, support and clusters.
 
+mod basis;
+mod build;
+mod diana;
+mod frequencies;
+mod groups;
 mod linkage;
+mod measure;
+mod nj;
+mod root;
+mod sequences;
+mod support;
+#[cfg(test)]
+mod tests;
 mod triangle;
 
+pub use basis::{Basis, Input};
+pub use build::{Built, TreeMethod, TreeParams};
+pub use diana::diana;
+pub use frequencies::Divergence;
 pub use linkage::{Linkage, linkage};
+pub use measure::{Measure, MeasureParams};
+pub use nj::{Joining, neighbour_joining};
+pub use root::{hang_from_centre, root_at_midpoint, root_at_outgroup};
+pub use sequences::{Deletion, Sites, Substitution};

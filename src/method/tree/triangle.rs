@@ -6,6 +6,9 @@ use rayon::prelude::*;
 
 use crate::data::Distances;
 
+/// The most that a [`Triangle`] holds beside its input, as a share of the input's size.
+pub(super) const WORKING_SHARE: f64 = 0.6;
+
 /// A lower triangle that only grows: a join retires two slots and appends a row for the new node.
 ///
 /// No cell is ever overwritten, so the input's rows are borrowed, not copied, and no column has to
@@ -88,6 +91,6 @@ pub(super) fn check(distances: &Distances) -> crate::Result<()> {
         return Err(crate::Error::Unsuitable("a tree needs at least two leaves".into()));
     }
     distances.undefined_pair().map_or(Ok(()), |(a, b)| {
-        Err(crate::Error::Data(format!("the distance between {a} and {b} is not a finite number")))
+        Err(crate::Error::Data(format!("the distance between {a} and {b} is undefined or too great")))
     })
 }

@@ -1,0 +1,283 @@
+//! Any input, made ready to give distances on all of its data or on a resample.
+
+use std::{borrow::Cow, ops::Range};
+
+use ndarray::{ArrayView2, s};
+
+use super::{
+    Divergence, Linkage, Measure, MeasureParams, Sites, Substitution, frequencies::GroupSums, groups, linkage,
+};
+use crate::{
+    Error, Memory, Progress, Result,
+    data::{
+        Alignment, Dendrogram, Distances, Embedding, Features, Genotypes, Groups, Leaves, gather, pick,
+        wording::{count, thousands},
+    },
+    method::{
+        pairs,
+        profiles::{self, Profiles},
+    },
+};
+
+/// What distances can be had from.
+#[derive(Clone, Copy, Debug)]
+pub enum Input<'a> {
+    /// A matrix, as it is.
+    Distances(&'a Distances),
+    /// Genotypes, and the number of blocks of neighbouring variants to resample them in.
+    Genotypes(&'a Genotypes, usize),
+    /// Aligned sequences.
+    Alignment(&'a Alignment),
+    /// The samples of a table.
+    Samples(&'a Features),
+    /// The genes of a table.
+    Genes(&'a Features),
+    /// The informative axes of an embedding, or else those that are shown.
+    Embedding(&'a Embedding),
+}
+
+/// Data made ready for one measure of distance.
+pub struct Basis<'a> {
+    data: Data<'a>,
+    /// Groups between which the samples' distances are averaged.
+    averaged: Option<&'a Groups>,
+    /// The items that distances are between.
+    pub names: &'a [String],
+    /// What those are.
+    pub leaves: Leaves,
+    /// The measure.
+    pub measure: Measure,
+    /// What one of the [`units`](Self::units) is called; `None` if they cannot be resampled.
+    pub unit: Option<&'static str>,
+    /// The number of rows in the largest matrix that is needed.
+    rows: usize,
+    memory: Memory,
+}
+
+enum Data<'a> {
+    Given(&'a Distances),
+    Variants(&'a Genotypes, pairs::Metric, Vec<Range<usize>>),
+    Frequencies(GroupSums),
+    Sites(Sites<'a>, Substitution),
+    Profiles(Profiles, profiles::Metric),
+}
+
+/// The profiles on the `drawn` positions, or on all.
+fn resampled<'a>(profiles: &'a Profiles, drawn: Option<&[usize]>) -> Cow<'a, Profiles> {
+    let Some(drawn) = drawn else { return Cow::Borrowed(profiles) };
+    let values = gather(profiles.values(), &Vec::from_iter(0..profiles.names().len()), drawn);
+    Cow::Owned(Profiles::new(
+        profiles.names().to_vec(),
+        values.view(),
+        Some(&pick(profiles.weights(), drawn)),
+    ))
+}
+
+/// Runs of variants of equal length, which are near each other in any sorted file.
+fn blocks(genotypes: &Genotypes, blocks: usize) -> Vec<Range<usize>> {
+    let variants = genotypes.variants().len();
+    let blocks = blocks.min(variants);
+    (0..blocks).map(|block| block * variants / blocks..(block + 1) * variants / blocks).collect()
+}
+
+impl<'a> Input<'a> {
+    fn names(self) -> &'a [String] {
+        match self {
+            Self::Distances(distances) => &distances.names,
+            Self::Genotypes(genotypes, _) => genotypes.samples(),
+            Self::Alignment(alignment) => &alignment.names,
+            Self::Samples(table) => &table.samples,
+            Self::Genes(table) => &table.genes,
+            Self::Embedding(embedding) => &embedding.samples,
+        }
+    }
+
+    fn unit(self) -> Option<&'static str> {
+        match self {
+            Self::Distances(_) | Self::Embedding(_) => None,
+            Self::Genotypes(..) => Some("block"),
+            Self::Alignment(_) => Some("column"),
+            Self::Samples(_) => Some("gene"),
+            Self::Genes(_) => Some("sample"),
+        }
+    }
+
+    fn prepare(
+        self,
+        groups: Option<&Groups>,
+        params: &MeasureParams,
+        memory: Memory,
+        progress: &dyn Progress,
+    ) -> Result<Data<'a>> {
+        let profiles = |rows: ArrayView2<'a, f64>, weights: Option<&'a Vec<f64>>, default| {
+            let weights = weights.map(Vec::as_slice);
+            let profiles = match groups {
+                Some(groups) => {
+                    Profiles::new(groups.names.clone(), groups::mean_profiles(rows, groups).view(), weights)
+                }
+                None => Profiles::new(self.names().to_vec(), rows, weights),
+            };
+            Ok(Data::Profiles(profiles, params.choose(default, "a table")?))
+        };
+        match (self, groups) {
+            (Self::Distances(_), _) if params.distance.is_some() => {
+                Err(Error::Usage("--distance does not apply to input that is distances already".into()))
+            }
+            (Self::Distances(distances), _) => Ok(Data::Given(distances)),
+            (Self::Genotypes(genotypes, many), Some(groups)) if params.named::<pairs::Metric>().is_none() => {
+                let divergence = params.choose(Divergence::Fst, "groups of genotypes")?;
+                let (blocks, size) = (blocks(genotypes, many), groups.names.len());
+                memory.require(
+                    GroupSums::bytes(size, blocks.len()),
+                    format!("comparing {}", count(size, "group")),
+                )?;
+                Ok(Data::Frequencies(GroupSums::new(genotypes, groups, divergence, &blocks, progress)))
+            }
+            (Self::Genotypes(genotypes, many), _) => {
+                let metric = params.choose(pairs::Metric::Ibs, "genotypes without --of groups")?;
+                Ok(Data::Variants(genotypes, metric, blocks(genotypes, many)))
+            }
+            (Self::Alignment(alignment), _) => {
+                let sites = Sites::new(alignment, params.deletion)?;
+                let default = if sites.protein { Substitution::P } else { Substitution::K80 };
+                match params.choose(default, "an alignment")? {
+                    model if sites.protein && model != Substitution::P => {
+                        Err(Error::Usage("these are proteins, and only --distance p suits them".into()))
+                    }
+                    model => Ok(Data::Sites(sites, model)),
+                }
+            }
+            (Self::Samples(table), _) => {
+                profiles(table.values.view(), table.gene_weights.as_ref(), profiles::Metric::Euclidean)
+            }
+            (Self::Genes(table), _) => {
+                profiles(table.values.t(), table.sample_weights.as_ref(), profiles::Metric::Pearson)
+            }
+            (Self::Embedding(embedding), _) => {
+                let axes = embedding.informative.filter(|&axes| axes > 0).unwrap_or(embedding.shown);
+                profiles(embedding.coordinates.slice(s![.., ..axes]), None, profiles::Metric::Euclidean)
+            }
+        }
+    }
+}
+
+impl<'a> Basis<'a> {
+    /// Prepares to compare the items of `input`, or the given groups of them.
+    pub fn new(
+        input: Input<'a>,
+        groups: Option<&'a Groups>,
+        params: &MeasureParams,
+        memory: Memory,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        params.check()?;
+        let data = input.prepare(groups, params, memory, progress)?;
+        let averaged = groups.filter(|_| !matches!(data, Data::Frequencies(_) | Data::Profiles(..)));
+        let (names, leaves) = match (groups, input) {
+            (Some(groups), _) => (&groups.names[..], Leaves::Groups),
+            (None, Input::Genes(_)) => (input.names(), Leaves::Genes),
+            (None, _) => (input.names(), Leaves::Samples),
+        };
+        let rows = if averaged.is_some() { input.names().len() } else { names.len() };
+        let most = params.max_leaves.unwrap_or(Distances::MOST_ITEMS);
+        if rows > most {
+            return Err(Error::Unsuitable(format!(
+                "{} are too many to compare in pairs; --max-leaves is {}",
+                count(rows, if averaged.is_some() { "sample" } else { leaves.noun() }),
+                thousands(most)
+            )));
+        }
+        let measure = match &data {
+            Data::Given(_) => Measure::Given,
+            Data::Variants(_, metric, _) => Measure::Genotypes(*metric),
+            Data::Frequencies(sums) => Measure::Frequencies(sums.divergence),
+            Data::Sites(_, model) => Measure::Sequences(*model),
+            Data::Profiles(_, metric) => Measure::Profiles(*metric),
+        };
+        Ok(Self { data, averaged, names, leaves, measure, unit: input.unit(), rows, memory })
+    }
+
+    /// The number of blocks of variants, alignment columns or table columns that distances rest on.
+    pub fn units(&self) -> usize {
+        match &self.data {
+            Data::Given(_) => 0,
+            Data::Variants(_, _, blocks) => blocks.len(),
+            Data::Frequencies(sums) => sums.blocks(),
+            Data::Sites(sites, _) => sites.columns(),
+            Data::Profiles(profiles, _) => profiles.weights().len(),
+        }
+    }
+
+    /// The columns of an alignment.
+    pub fn sites(&self) -> Option<&Sites<'a>> {
+        if let Data::Sites(sites, _) = &self.data { Some(sites) } else { None }
+    }
+
+    /// Refuses a job that holds `matrices` times the size of the distances.
+    pub fn require(&self, matrices: f64) -> Result<()> {
+        let needed = Distances::bytes_for(self.rows) as f64 * matrices;
+        self.memory
+            .require(needed as u64, format!("comparing {} in pairs", count(self.rows, self.leaves.noun())))
+    }
+
+    /// How many such jobs fit in memory at once.
+    pub(super) fn room_for(&self, matrices: f64) -> usize {
+        let sums =
+            if matches!(self.data, Data::Variants(..)) { pairs::PairSums::bytes(self.rows) } else { 0 };
+        (self.memory.0 as f64 / (Distances::bytes_for(self.rows) as f64 * matrices + sums as f64)) as usize
+    }
+
+    /// The distances on all the data.
+    pub fn distances(&self, progress: &dyn Progress) -> Result<Cow<'a, Distances>> {
+        self.distances_on(None, progress)
+    }
+
+    /// The distances on the `drawn` units, which are in order and may repeat, or on all.
+    pub(super) fn distances_on(
+        &self,
+        drawn: Option<&[usize]>,
+        progress: &dyn Progress,
+    ) -> Result<Cow<'a, Distances>> {
+        self.require(1.0)?;
+        let units = || drawn.map_or_else(|| (0..self.units()).collect(), Cow::from);
+        let distances = match &self.data {
+            Data::Given(distances) => Cow::Borrowed(*distances),
+            Data::Variants(genotypes, metric, blocks) => {
+                let resample = drawn.map(|drawn| {
+                    let variants: Vec<usize> =
+                        drawn.iter().flat_map(|&block| blocks[block].clone()).collect();
+                    genotypes.select_variants(&variants)
+                });
+                Cow::Owned(pairs::distances(
+                    resample.as_ref().unwrap_or(genotypes),
+                    *metric,
+                    self.memory,
+                    progress,
+                )?)
+            }
+            Data::Frequencies(sums) => Cow::Owned(sums.distances(&units())?),
+            Data::Sites(sites, model) => Cow::Owned(sites.distances(*model, &units(), progress)?),
+            Data::Profiles(profiles, metric) => {
+                Cow::Owned(resampled(profiles, drawn).distances(*metric, self.memory, progress)?)
+            }
+        };
+        Ok(match self.averaged {
+            Some(groups) => Cow::Owned(groups::mean_distances(&distances, groups)),
+            None => distances,
+        })
+    }
+
+    /// Agglomerates the items. Profiles have ways that need no matrix, and Eisen's centroid linkage.
+    pub(super) fn agglomerate(
+        &self,
+        drawn: Option<&[usize]>,
+        by: Linkage,
+        progress: &dyn Progress,
+    ) -> Result<Dendrogram> {
+        let Data::Profiles(profiles, metric) = &self.data else {
+            self.require(1.0 + super::triangle::WORKING_SHARE)?;
+            return linkage(&*self.distances_on(drawn, progress)?, by, progress);
+        };
+        resampled(profiles, drawn).dendrogram(*metric, by, self.memory, progress)
+    }
+}

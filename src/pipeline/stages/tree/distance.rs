@@ -1,0 +1,72 @@
+use serde::{Deserialize, Serialize};
+
+use super::{inputs, notes};
+use crate::{
+    Result,
+    data::{Leaves, wording::thousands},
+    method::tree::{Basis, MeasureParams, TreeMethod, TreeParams},
+    pipeline::{Context, Inputs, Kind, Slot, Stage, Value},
+    write::tree::phylip,
+};
+
+/// At this many rows the file is 250 MB, which is as much as should be written unasked.
+const MOST_ROWS_UNASKED: usize = 5_000;
+
+/// Measures the distances between samples, genes or groups.
+#[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[command(next_help_heading = "Distances")]
+pub struct MeasureDistances {
+    /// What to compare
+    #[arg(long, value_name = "ITEMS", default_value = "samples")]
+    pub of: Leaves,
+    /// The matrix is for two trees: leave memory for them, and write it only up to 5,000 rows
+    #[arg(long, hide = true)]
+    pub for_trees: bool,
+    /// How to measure
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub measure: MeasureParams,
+}
+
+impl Stage for MeasureDistances {
+    const KIND: &str = "distance";
+    const ABOUT: &str = "Measure the distances between samples, genes or groups";
+    const INPUTS: &[Slot] = inputs::SLOTS;
+    const OUTPUT: Kind = Kind::Distances;
+    const DEPENDS_ON_MEMORY: bool = true;
+
+    fn check(&self) -> Result<()> {
+        self.measure.check()
+    }
+
+    fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
+        self.measure_and_write(inputs, context).map_err(inputs::skip_if_too_large)
+    }
+}
+
+impl MeasureDistances {
+    fn measure_and_write(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
+        // In a tree's blocks, so that both stages round their sums alike.
+        let data = inputs::data(inputs, self.of, TreeParams::default().bootstrap_blocks)?;
+        let groups = (self.of == Leaves::Groups).then(|| inputs::groups(inputs, 2, context)).transpose()?;
+        let basis = Basis::new(data, groups.as_ref(), &self.measure, context.memory, context.progress)?;
+        if self.for_trees {
+            basis.require(2.0 * TreeMethod::Nj.matrices() - 1.0)?;
+        }
+        let distances = basis.distances(context.progress)?.into_owned();
+        notes::measure(&basis, &self.measure, context);
+        if groups.is_some() {
+            notes::group_distances(&distances, basis.measure, context);
+        }
+        if self.for_trees && distances.names.len() > MOST_ROWS_UNASKED {
+            let most = thousands(MOST_ROWS_UNASKED);
+            context.finding(format!(
+                "The distances of over {most} samples are not written; `popscape distance` does that."
+            ));
+        } else {
+            context.file("phy", |out| phylip::write(out, &distances))?;
+        }
+        Ok(distances.into())
+    }
+}

@@ -1,0 +1,49 @@
+//! A square table with the same names along its top and down its side.
+
+use rayon::prelude::*;
+
+use super::matrix::{Matrix, Row, Shape};
+use crate::{Memory, Result, data::Distances, read::table::Grid};
+
+const BATCH: usize = 128;
+
+pub fn read(grid: &Grid, memory: Memory) -> Result<Distances> {
+    let header = (0..grid.len()).find(|&row| !grid.is_remark(row)).unwrap_or(0);
+    let items = grid.len() - header - 1;
+    let mut matrix = Matrix::new(grid.path(), items, memory)?;
+    let mut names: Vec<_> = grid.cells(header).collect();
+    while names.pop_if(|name| name.is_empty()).is_some() {}
+    // R leaves out the corner cell.
+    if !(items..=items + 1).contains(&names.len()) {
+        let cause = format!("{items} rows stand under a header of {} cells; a matrix is square", names.len());
+        return Err(grid.error(header, cause));
+    }
+    let names = &names[names.len() - items..];
+    let is_lower = grid.cells(header + 1).skip(2).all(|cell| cell.is_empty());
+    let shape = if is_lower { Shape::Lower } else { Shape::Square };
+
+    for first in (0..items).step_by(BATCH) {
+        let parse = |item: usize| row(grid, header + 1 + item, &names[item], shape.cells(item, items));
+        let rows: Vec<Result<Row>> = (first..items.min(first + BATCH)).into_par_iter().map(parse).collect();
+        matrix.add(rows.into_iter().collect::<Result<_>>()?, shape)?;
+    }
+    matrix.finish()
+}
+
+fn row(grid: &Grid, row: usize, name: &str, width: usize) -> Result<Row> {
+    let mut cells = grid.cells(row);
+    let own = cells.next().unwrap_or_default();
+    if own != name {
+        return Err(grid.error(row, format!("this row is {own}, but the column in its place is {name}")));
+    }
+    let number = |column: usize| match grid.next_number(&mut cells) {
+        Some(Some(distance)) => Ok(distance as f32),
+        Some(None) => Err(grid.error(row, format!("`{}` is not a distance", grid.cell(row, column + 1)))),
+        None => Err(grid.error(row, format!("{name} has {column} of its {width} distances"))),
+    };
+    Ok(Row {
+        name: name.to_owned(),
+        line: grid.line(row),
+        cells: (0..width).map(number).collect::<Result<_>>()?,
+    })
+}
