@@ -183,7 +183,7 @@ def cohort() -> Path:
         labels = np.repeat(np.arange(len(COHORT_SIZES)), COHORT_SIZES)
         rng = np.random.default_rng(1)
         blocks: list[Block] = []
-        for block in coalescent(COHORT_SIZES, contigs=2, variants=16_455, spacing=1000):
+        for block in coalescent(COHORT_SIZES, contigs=2, variants=16_455, spacing=1500):
             for _ in range(11):
                 shuffled = np.argsort(np.repeat(labels, 2) + rng.random(2 * len(labels)))
                 alleles = block.alleles.reshape(len(block.alleles), -1).take(shuffled, axis=1)

@@ -59,6 +59,12 @@ enum Command {
     Project(Box<Job<recipe::model::ProjectCommand>>),
     /// Draw new genotypes or profiles from a saved model
     Generate(Box<Job<recipe::vae::GenerateCommand>>),
+    /// List duplicates and close relatives
+    Kinship(Box<Job<recipe::genotypes::KinshipCommand>>),
+    /// Count one chromosome's calls: the first step in spreading a genome over many jobs
+    Census(Box<Job<recipe::genotypes::CensusCommand>>),
+    /// Filter and prune one chromosome, given every census; the other commands take the parts as input
+    Part(Box<Job<recipe::genotypes::PartCommand>>),
     /// Show the cache's size, or clear it
     Cache {
         /// What to do with the cache
@@ -151,6 +157,9 @@ pub fn run() -> Result<()> {
         Command::Heatmap(job) => job.run(name),
         Command::Project(job) => job.run(name),
         Command::Generate(job) => job.run(name),
+        Command::Kinship(job) => job.run(name),
+        Command::Census(job) => job.run(name),
+        Command::Part(job) => job.run(name),
         Command::Cache { action, folder } => {
             let cache = folder.cache(u64::MAX);
             let size = ByteSize(cache.size()).display().si();

@@ -31,9 +31,18 @@ pub fn plink_fileset(path: &Path) -> Option<[PathBuf; 3]> {
     (!path.is_file() && files[0].is_file()).then_some(files)
 }
 
+/// How the files of `popscape census` and `popscape part` begin.
+pub const SCATTER_MAGIC: &str = "\0popscape ";
+
+/// Whether `popscape census` or `popscape part` wrote this file.
+pub fn is_scattered(path: &Path) -> bool {
+    let head = || open::peek(open::raw(path).ok()?, SCATTER_MAGIC.len() as u64).ok();
+    !open::is_stream(path) && head().is_some_and(|(head, _)| head == SCATTER_MAGIC.as_bytes())
+}
+
 /// The kind of data in a file. A pipe cannot be looked into, and is taken for genotypes.
 pub fn detect(path: &Path) -> Result<Format> {
-    if open::is_stream(path) || plink_fileset(path).is_some() {
+    if open::is_stream(path) || plink_fileset(path).is_some() || is_scattered(path) {
         return Ok(Format::Genotypes);
     }
     let mut head = Vec::new();

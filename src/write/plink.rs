@@ -7,17 +7,12 @@ use crate::data::{BED_MAGIC, Coding, Genotypes};
 
 /// Writes the calls, which must be packed.
 pub fn write_bed(out: &mut dyn Write, genotypes: &Genotypes) -> io::Result<()> {
-    const STEP: usize = 256;
     assert_eq!(genotypes.coding(), Coding::Packed);
     let used_bits = u8::MAX >> (genotypes.samples().len().wrapping_neg() % 4 * 2);
-    let variants = genotypes.variants().len();
     out.write_all(&BED_MAGIC)?;
-    for span in (0..variants).step_by(STEP).map(|start| start..variants.min(start + STEP)) {
-        for (last, rest) in span.clone().filter_map(|variant| genotypes.row(variant).split_last()) {
-            out.write_all(rest)?;
-            out.write_all(&[last & used_bits])?;
-        }
-        genotypes.done_with(span);
+    for (last, rest) in genotypes.rows().filter_map(<[u8]>::split_last) {
+        out.write_all(rest)?;
+        out.write_all(&[last & used_bits])?;
     }
     Ok(())
 }

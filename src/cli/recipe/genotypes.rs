@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::{
@@ -6,15 +8,21 @@ use super::{
 };
 use crate::{
     Error, Result,
-    method::prepare::genotypes::FilterParams,
+    method::prepare::genotypes::{FilterParams, PruneParams},
     pipeline::{
         Plan, StageId,
         stages::{
             Samples,
-            genotypes::{Filter, FindRelatives, Prune, ReadGenotypes, WritePlink},
+            genotypes::{
+                Filter, FindRelatives, PartParams, Parts, Prune, ReadGenotypes, ReadParts, TakeCensus,
+                WritePart, WritePlink,
+            },
         },
     },
-    read::{format::Format, genotypes::ReadOptions},
+    read::{
+        format::{Format, is_scattered},
+        genotypes::ReadOptions,
+    },
 };
 
 #[derive(Args, Clone, Debug)]
@@ -28,15 +36,36 @@ pub struct GenotypeOptions {
 impl GenotypeOptions {
     /// Adds the stages that give the genotypes as read, and after the filters.
     pub fn add_to(&self, plan: &mut Plan, files: &Files) -> Result<(StageId, StageId)> {
-        let read = self.add_reader(plan, files)?;
-        let params = if files.as_is { FilterParams::none() } else { self.filter.clone() };
-        Ok((read, plan.add("filter", Filter { params }, [read])))
+        let (mut params, parts) = (self.filter(files), parts_among(files));
+        let read = if parts.is_empty() {
+            self.add_reader(plan, files)?
+        } else {
+            let made = Parts::open(&parts)?;
+            made.check_read_options(&reader(&self.read, files).options)?;
+            params = given_or(params, made.filter_params());
+            plan.add("read", ReadParts { parts: parts.clone() }, [])
+        };
+        Ok((read, plan.add("filter", Filter { params, parts }, [read])))
+    }
+
+    fn filter(&self, files: &Files) -> FilterParams {
+        if files.as_is { FilterParams::none() } else { self.filter.clone() }
     }
 
     /// Adds the stage that reads, for a command that filters nothing.
     pub fn add_reader(&self, plan: &mut Plan, files: &Files) -> Result<StageId> {
         Ok(plan.add("read", reader(&self.read, files), []))
     }
+}
+
+/// The input files, if `popscape part` wrote them.
+pub fn parts_among(files: &Files) -> Vec<PathBuf> {
+    if files.paths.iter().any(|path| is_scattered(path)) { files.paths.clone() } else { Vec::new() }
+}
+
+/// Where no flag was given, the parameters that the parts were made with hold.
+fn given_or<T: Clone + Default + PartialEq>(given: T, made: &T) -> T {
+    if given == T::default() { made.clone() } else { given }
 }
 
 fn reader(options: &ReadOptions, files: &Files) -> ReadGenotypes {
@@ -56,7 +85,7 @@ fn require_genotypes(files: &Files) -> Result<()> {
 #[derive(Args, Clone, Debug)]
 pub struct PruneOptions {
     #[command(flatten)]
-    prune: Prune,
+    prune: PruneParams,
     #[command(flatten)]
     relatives: FindRelatives,
     /// Do not look for relatives, and fit the axes on all samples
@@ -67,14 +96,21 @@ pub struct PruneOptions {
 impl PruneOptions {
     /// Adds the stages that give the common, pruned variants and the kinship.
     pub fn add_to(&self, plan: &mut Plan, source: &Source) -> Result<(StageId, Option<StageId>)> {
-        let pruned = add_pruning(plan, &self.prune, source);
+        let pruned = add_pruning(plan, &self.prune, source)?;
         let wanted = !source.as_is && !self.no_kinship;
         Ok((pruned, wanted.then(|| plan.add("relatives", self.relatives.clone(), [pruned]))))
     }
 }
 
-fn add_pruning(plan: &mut Plan, prune: &Prune, source: &Source) -> StageId {
-    if source.as_is { source.data } else { plan.add("prune", prune.clone(), [source.data, source.read]) }
+fn add_pruning(plan: &mut Plan, params: &PruneParams, source: &Source) -> Result<StageId> {
+    if source.as_is {
+        return Ok(source.data);
+    }
+    let params = match source.parts[..] {
+        [] => params.clone(),
+        _ => given_or(params.clone(), Parts::open(&source.parts)?.prune_params()),
+    };
+    Ok(plan.add("prune", Prune { params, parts: source.parts.clone() }, [source.data, source.read]))
 }
 
 #[derive(Args, Clone, Debug)]
@@ -84,7 +120,7 @@ pub struct KinshipCommand {
     #[command(flatten)]
     genotypes: GenotypeOptions,
     #[command(flatten)]
-    prune: Prune,
+    prune: PruneParams,
     #[command(flatten)]
     relatives: FindRelatives,
 }
@@ -93,8 +129,15 @@ impl Recipe for KinshipCommand {
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
         require_genotypes(&self.files)?;
         let (read, data) = self.genotypes.add_to(plan, &self.files)?;
-        let source = Source { format: Format::Genotypes, as_is: self.files.as_is, read, data, sheet: None };
-        let pruned = add_pruning(plan, &self.prune, &source);
+        let source = Source {
+            format: Format::Genotypes,
+            as_is: self.files.as_is,
+            read,
+            data,
+            sheet: None,
+            parts: parts_among(&self.files),
+        };
+        let pruned = add_pruning(plan, &self.prune, &source)?;
         plan.add("relatives", self.relatives.clone(), [pruned]);
         plan.add("samples", Samples {}, []);
         Ok(())
@@ -114,6 +157,54 @@ impl Recipe for ImportCommand {
         require_genotypes(&self.files)?;
         let read = plan.add("read", reader(&self.read, &self.files), []);
         plan.add("genotypes", WritePlink {}, [read]);
+        Ok(())
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct CensusCommand {
+    #[command(flatten)]
+    files: Files,
+    #[command(flatten)]
+    genotypes: GenotypeOptions,
+    // Only `part` prunes, but a workflow can give both commands the same flags.
+    #[command(flatten)]
+    prune: PruneParams,
+}
+
+impl CensusCommand {
+    fn stage(&self) -> Result<TakeCensus> {
+        require_genotypes(&self.files)?;
+        Ok(TakeCensus {
+            reader: reader(&self.genotypes.read, &self.files),
+            filter: self.genotypes.filter(&self.files),
+        })
+    }
+}
+
+impl Recipe for CensusCommand {
+    fn add_to(&self, plan: &mut Plan) -> Result<()> {
+        plan.add("genotypes", self.stage()?, []);
+        Ok(())
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct PartCommand {
+    #[command(flatten)]
+    part: CensusCommand,
+    #[command(flatten)]
+    whole: PartParams,
+}
+
+impl Recipe for PartCommand {
+    fn add_to(&self, plan: &mut Plan) -> Result<()> {
+        let stage = WritePart {
+            params: self.whole.clone(),
+            source: self.part.stage()?,
+            prune: self.part.prune.clone(),
+        };
+        plan.add("genotypes", stage, []);
         Ok(())
     }
 }

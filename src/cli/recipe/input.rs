@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{
-    genotypes::GenotypeOptions,
+    genotypes::{GenotypeOptions, parts_among},
     table::{SheetOptions, TableOptions},
     tree,
 };
@@ -62,7 +62,7 @@ pub struct InputOptions {
 }
 
 /// The stages that give the input.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     pub format: Format,
     pub as_is: bool,
@@ -71,6 +71,8 @@ pub struct Source {
     /// The data after filters or normalisation.
     pub data: StageId,
     pub sheet: Option<StageId>,
+    /// The input files, if `popscape part` wrote them.
+    pub parts: Vec<PathBuf>,
 }
 
 impl InputOptions {
@@ -86,6 +88,6 @@ impl InputOptions {
             }
         };
         let sheet = self.sheet.add_to(plan, read)?;
-        Ok(Source { format, as_is: self.files.as_is, read, data, sheet })
+        Ok(Source { format, as_is: self.files.as_is, read, data, sheet, parts: parts_among(&self.files) })
     }
 }

@@ -59,7 +59,7 @@ impl<'a> GenotypesBuilder<'a> {
 
     /// Appends variants of the same samples. One batch of bytes turns the whole matrix to bytes.
     pub fn push(&mut self, batch: Genotypes) -> Result<()> {
-        if self.all.variants.is_empty() {
+        if self.all.samples.is_empty() {
             (self.all.samples, self.all.coding) = (Arc::clone(&batch.samples), batch.coding);
         }
         assert_eq!(self.all.samples.len(), batch.samples.len());
@@ -116,6 +116,9 @@ impl<'a> GenotypesBuilder<'a> {
             source.release(span.clone());
             rows
         };
+        // This sets the samples, coding and contigs even if there is no variant.
+        let contigs = Variants::on(source.variants.contigs.clone());
+        self.push(Genotypes::new(Arc::clone(samples), contigs, coding, Vec::new()))?;
         let spans: Vec<Range<usize>> = source.spans().collect();
         for spans in spans.chunks(2 * rayon::current_num_threads()) {
             let rewritten: Vec<Vec<u8>> = spans.par_iter().map(rewrite_span).collect();

@@ -42,6 +42,8 @@ pub struct Genotypes {
     streamed: bool,
     /// What the filters have taken so far.
     pub removals: Removals,
+    /// The sums behind the IBS distances of these very variants, where parts of the genome brought them.
+    pub(crate) ibs_sums: Option<Vec<[u64; 2]>>,
 }
 
 impl Genotypes {
@@ -69,7 +71,16 @@ impl Genotypes {
         let width = coding.row_bytes(samples.len());
         let places = (0..variants.len()).map(|variant| Place { block: 0, offset: variant * width }).collect();
         let blocks = vec![Arc::new(block)];
-        Self { samples, variants, coding, blocks, places, streamed: false, removals: Removals::default() }
+        Self {
+            samples,
+            variants,
+            coding,
+            blocks,
+            places,
+            streamed: false,
+            removals: Removals::default(),
+            ibs_sums: None,
+        }
     }
 
     /// The samples.
@@ -98,6 +109,21 @@ impl Genotypes {
         &rest[..self.row_bytes()]
     }
 
+    /// The rows in order, for one pass on one thread.
+    pub fn rows(&self) -> impl Iterator<Item = &[u8]> {
+        let step = self.span_length();
+        (0..self.variants.len()).map(move |variant| {
+            if variant % step == 0 {
+                self.done_with(variant.saturating_sub(step)..variant);
+            }
+            self.row(variant)
+        })
+    }
+
+    fn span_length(&self) -> usize {
+        (SPAN_BYTES / self.row_bytes().max(1)).clamp(64, 8192)
+    }
+
     fn row_bytes(&self) -> usize {
         self.coding.row_bytes(self.samples.len())
     }
@@ -118,6 +144,7 @@ impl Genotypes {
             places: super::pick(&self.places, variants),
             streamed: self.streamed,
             removals: self.removals.clone(),
+            ibs_sums: None,
         }
     }
 
@@ -143,7 +170,7 @@ impl Genotypes {
 
     /// The variants, cut into ranges that suit one task each.
     pub fn spans(&self) -> impl IndexedParallelIterator<Item = Range<usize>> + use<> {
-        let (variants, step) = (self.variants.len(), (SPAN_BYTES / self.row_bytes().max(1)).clamp(64, 8192));
+        let (variants, step) = (self.variants.len(), self.span_length());
         (0..variants).into_par_iter().step_by(step).map(move |start| start..variants.min(start + step))
     }
 

@@ -56,6 +56,16 @@ impl Removals {
         self.0.push(Removal { step: step.into(), flag, unit, removed: before - after, remaining: after });
     }
 
+    /// Adds what the same filters took from other variants of the same samples.
+    pub fn add(&mut self, other: &Self) {
+        for (total, more) in self.0.iter_mut().zip(&other.0).filter(|(total, _)| total.unit == Unit::Variant)
+        {
+            total.removed += more.removed;
+            total.remaining += more.remaining;
+        }
+        self.0.extend(other.0.iter().skip(self.0.len()).cloned());
+    }
+
     /// One row a filter.
     pub fn table(&self) -> Table {
         Table::default()

@@ -71,6 +71,9 @@ impl PairSums {
         progress: &dyn Progress,
     ) -> Result<Self> {
         let (samples, variants) = (genotypes.samples().len(), genotypes.variants().len());
+        if let (Metric::Ibs, Some(cells)) = (metric, &genotypes.ibs_sums) {
+            return Ok(Self { metric, variants: variants as u64, cells: cells.clone() });
+        }
         let needed =
             Self::bytes(samples) * 5 / 4 + Panels::bytes(samples, block_variants(samples).min(variants));
         memory.require(needed, format!("comparing every pair of {}", count(samples, "sample")))?;
@@ -91,9 +94,10 @@ impl PairSums {
         Ok(Self { metric, variants: variants as u64, cells })
     }
 
-    /// The distance that the sums are for.
-    pub fn metric(&self) -> Metric {
-        self.metric
+    /// Leaves IBS sums with the genotypes that they are of, so that they are not computed again.
+    pub fn attach_to(self, genotypes: &mut Genotypes) {
+        assert_eq!((self.metric, self.variants), (Metric::Ibs, genotypes.variants().len() as u64));
+        genotypes.ibs_sums = Some(self.cells);
     }
 
     /// Adds the sums of other variants of the same samples.

@@ -21,8 +21,8 @@ pub use tally::Tally;
 
 use self::session::Session;
 use crate::{
-    Progress, Result,
-    data::{Genotypes, GenotypesBuilder, Room},
+    Error, Progress, Result,
+    data::{Coding, Genotypes, GenotypesBuilder, Room, Unit, Variants},
 };
 
 /// The bytes of calls that [`for_each_batch`] gathers before it hands them on.
@@ -44,8 +44,23 @@ pub fn read(
     room: Room,
     progress: &dyn Progress,
 ) -> Result<(Genotypes, Tally)> {
+    let (genotypes, tally) = read_part(paths, options, room, progress)?;
+    Ok((genotypes, require_variants(tally, paths, options)?))
+}
+
+/// Reads like [`read`], but may give no variant, as a part of a genome may hold none.
+pub fn read_part(
+    paths: &[PathBuf],
+    options: &ReadOptions,
+    room: Room,
+    progress: &dyn Progress,
+) -> Result<(Genotypes, Tally)> {
     let mut all = GenotypesBuilder::new(room);
     let tally = Session::new(options, progress, &mut |batch| all.push(batch))?.read(paths)?;
+    if tally.variants == 0 {
+        let samples: Vec<String> = tally.kept().cloned().collect();
+        all.push(Genotypes::new(samples, Variants::default(), Coding::Packed, Vec::new()))?;
+    }
     let mut genotypes = all.finish()?;
     genotypes.removals = tally.removals();
     Ok((genotypes, tally))
@@ -72,5 +87,18 @@ pub fn for_each_batch(
     if pending.bytes() > 0 {
         take(pending.finish()?)?;
     }
-    Ok(tally)
+    require_variants(tally, paths, options)
+}
+
+fn require_variants(tally: Tally, paths: &[PathBuf], options: &ReadOptions) -> Result<Tally> {
+    match (tally.records(), paths.first()) {
+        _ if tally.variants > 0 => Ok(tally),
+        (_, None) => Err(Error::Usage("no file of genotypes was given".into())),
+        (0, _) if !options.region.is_empty() || options.region_file.is_some() => Err(Error::Data(
+            "no variant lies in the chosen regions; check the contig names in --region or --region-file"
+                .into(),
+        )),
+        (0, Some(path)) => Err(Error::in_file(path, "it holds no variants")),
+        _ => Err(tally.removals().nothing_left(Unit::Variant)),
+    }
 }

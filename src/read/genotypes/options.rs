@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Which samples, variants and calls to read.
-#[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, clap::Args, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[command(next_help_heading = "Reading genotypes")]
 pub struct ReadOptions {

@@ -1,10 +1,6 @@
 //! Choosing samples, and matching them between files.
 
-use std::{
-    collections::{HashMap, HashSet},
-    io::Read,
-    path::Path,
-};
+use std::{collections::HashSet, io::Read, path::Path};
 
 use super::{ReadOptions, Tally};
 use crate::{
@@ -47,7 +43,7 @@ pub(super) fn choose(names: &[String], options: &ReadOptions) -> Result<Tally> {
     let is_kept =
         |name: &String| keep.as_ref().is_none_or(|keep| keep.contains(name)) && !remove.contains(name);
     tally.samples = names.iter().map(|name| (name.clone(), is_kept(name))).collect();
-    if !tally.samples.iter().any(|(_, kept)| *kept) {
+    if tally.kept().next().is_none() {
         return Err(tally.removals().nothing_left(Unit::Sample));
     }
     Ok(tally)
@@ -77,24 +73,4 @@ pub fn read_list(path: &Path, known: &HashSet<&str>) -> Result<Vec<String>> {
         .map(|layout| lines().map(layout).collect())
         .max_by_key(matches)
         .unwrap_or_default())
-}
-
-/// Where each of the first file's chosen samples is among the `names` of a file, whose own choice
-/// of samples must be the same.
-pub(super) fn columns(
-    wanted: &[String],
-    names: &[(String, bool)],
-) -> std::result::Result<Vec<usize>, String> {
-    let chosen =
-        || names.iter().enumerate().filter(|(_, (_, kept))| *kept).map(|(column, (name, _))| (name, column));
-    let columns: HashMap<&String, usize> = chosen().collect();
-    let wanted_set: HashSet<&String> = wanted.iter().collect();
-    let absent = some_of(wanted.iter().filter(|name| !columns.contains_key(name)));
-    let extra = some_of(chosen().map(|(name, _)| name).filter(|name| !wanted_set.contains(name)));
-    let differences = [("lacks", absent), ("adds", extra)].into_iter().filter(|(_, names)| !names.is_empty());
-    let differences: Vec<String> = differences.map(|(verb, names)| format!("{verb} {names}")).collect();
-    if differences.is_empty() {
-        return Ok(wanted.iter().map(|name| columns[name]).collect());
-    }
-    Err(format!("it {}", differences.join(" and ")))
 }

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     Error, Progress, Result,
-    data::{Genotypes, Unit},
+    data::{Genotypes, pick},
     kernel::genotypes::SamplePicker,
     read::format::plink_fileset,
 };
@@ -73,17 +73,7 @@ impl<'a> Session<'a> {
             let latest = self.sites.values_mut().filter_map(|files| files.last_mut());
             latest.filter(|(of, _)| *of == file).for_each(|(_, sites)| sites.sort_unstable());
         }
-        match self.tally.records() {
-            _ if self.tally.variants > 0 => Ok(self.tally),
-            0 if self.included.is_some() => Err(Error::Data(
-                "no variant lies in the chosen regions; check the contig names in --region or --region-file"
-                    .into(),
-            )),
-            0 => {
-                Err(Error::in_file(paths.first().map_or(Path::new(""), |path| path), "it holds no variants"))
-            }
-            _ => Err(self.tally.removals().nothing_left(Unit::Variant)),
-        }
+        Ok(self.tally)
     }
 
     fn read_file(&mut self, path: &Path) -> Result<()> {
@@ -110,17 +100,11 @@ impl<'a> Session<'a> {
         }
         let chosen = samples::choose(names, self.options)?;
         if self.file == 0 {
-            self.samples =
-                chosen.samples.iter().filter(|(_, kept)| *kept).map(|(name, _)| name.clone()).collect();
+            self.samples = chosen.kept().cloned().collect();
             self.tally = chosen.clone();
         }
-        let columns = samples::columns(&self.samples, &chosen.samples).map_err(|difference| {
-            let first = self.paths[0].display();
-            let cause = format!(
-                "its samples are not those of {first}: {difference}; choose the shared ones with --keep"
-            );
-            Error::in_file(path, cause)
-        })?;
+        let kept: Vec<usize> = (0..names.len()).filter(|&column| chosen.samples[column].1).collect();
+        let columns = pick(&kept, &self.tally.columns_in(&chosen, path, &self.paths[0])?);
         Ok(Selection {
             options: self.options,
             included: self.included.clone(),

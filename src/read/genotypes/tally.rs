@@ -1,6 +1,14 @@
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
+
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Removals, Unit};
+use crate::{
+    Error, Result,
+    data::{Removals, Unit, wording::some_of},
+};
 
 /// Why a record is not read, in the order in which the reasons are tried.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +52,32 @@ impl Tally {
         self.skipped[reason as usize] += 1;
     }
 
+    /// The samples that were read.
+    pub fn kept(&self) -> impl Iterator<Item = &String> {
+        self.samples.iter().filter(|(_, kept)| *kept).map(|(name, _)| name)
+    }
+
+    /// Where each sample that was read from the file `first` is among those that `other` read from
+    /// `path`. They must be the same samples.
+    pub fn columns_in(&self, other: &Self, path: &Path, first: &Path) -> Result<Vec<usize>> {
+        let columns: HashMap<&String, usize> = other.kept().zip(0..).collect();
+        let wanted: HashSet<&String> = self.kept().collect();
+        let differences = [
+            ("lacks", some_of(self.kept().filter(|name| !columns.contains_key(name)))),
+            ("adds", some_of(other.kept().filter(|name| !wanted.contains(name)))),
+        ];
+        let found = differences.iter().filter(|(_, names)| !names.is_empty());
+        let found = found.map(|(verb, names)| format!("{verb} {names}")).collect::<Vec<_>>().join(" and ");
+        if found.is_empty() {
+            return Ok(self.kept().map(|name| columns[name]).collect());
+        }
+        let first = first.display();
+        Err(Error::in_file(
+            path,
+            format!("its samples are not those of {first}: it {found}; choose the shared ones with --keep"),
+        ))
+    }
+
     /// The records that were read or skipped.
     pub fn records(&self) -> usize {
         self.variants + self.skipped.iter().sum::<usize>()
@@ -61,7 +95,7 @@ impl Tally {
     /// The samples and records that were dropped, by reason.
     pub fn removals(&self) -> Removals {
         let mut removals = Removals::default();
-        let kept = self.samples.iter().filter(|(_, kept)| *kept).count();
+        let kept = self.kept().count();
         if kept < self.samples.len() {
             removals.push(
                 "by the sample lists",

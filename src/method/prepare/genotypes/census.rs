@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{FilterParams, contigs};
 use crate::{
     Progress,
-    data::{Coding, Genotypes},
+    data::{Coding, Genotypes, pick},
     kernel::{
         Width,
         genotypes::{count_byte_samples, count_packed_samples},
@@ -89,6 +89,15 @@ impl Census {
         for (name, counts) in &other.groups {
             self.group(name, counts.missing.len()).add(counts);
         }
+    }
+
+    /// The counts of the given samples, in the given order.
+    pub fn select_samples(mut self, samples: &[usize]) -> Self {
+        for counts in self.groups.values_mut() {
+            (counts.missing, counts.heterozygous) =
+                (pick(&counts.missing, samples), pick(&counts.heterozygous, samples));
+        }
+        self
     }
 
     fn group(&mut self, name: &str, samples: usize) -> &mut SampleCounts {

@@ -52,7 +52,7 @@ impl FilterParams {
 }
 
 /// How well each sample is called, on the contigs that are analysed and before any variant is dropped.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Quality {
     /// The share of its calls that is missing.
     pub missing_rate: Vec<f64>,

@@ -1,5 +1,8 @@
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
+use super::Parts;
 use crate::{
     Result,
     data::{Genotypes, Room, Table, wording::count},
@@ -14,6 +17,9 @@ pub struct Filter {
     #[command(flatten)]
     #[serde(flatten)]
     pub params: FilterParams,
+    /// The files in which `popscape part` has already done the work
+    #[arg(skip)]
+    pub parts: Vec<PathBuf>,
 }
 
 impl Stage for Filter {
@@ -26,17 +32,24 @@ impl Stage for Filter {
         self.params.check()
     }
 
+    fn files(&self) -> Vec<PathBuf> {
+        self.parts.clone()
+    }
+
     fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
         let genotypes: &Genotypes = inputs.get();
         let room = Room { memory: context.memory, scratch: context.scratch() };
-        let (filtered, quality) = filter(genotypes, &self.params, room, context.progress)?;
+        let (filtered, quality) = match self.parts[..] {
+            [] => filter(genotypes, &self.params, room, context.progress)?,
+            _ => Parts::open(&self.parts)?.filtered(genotypes, &self.params, room)?,
+        };
         tell(context, &self.params, genotypes, &filtered, quality)?;
         Ok(filtered.into())
     }
 }
 
 /// Tells what the filters did to `read`.
-pub(super) fn tell(
+fn tell(
     context: &mut Context,
     params: &FilterParams,
     read: &Genotypes,

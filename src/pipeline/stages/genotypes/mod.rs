@@ -5,12 +5,14 @@ mod import;
 mod kinship;
 mod prune;
 mod read;
+mod scatter;
 
 pub use filter::Filter;
 pub use import::WritePlink;
 pub use kinship::FindRelatives;
 pub use prune::Prune;
 pub use read::ReadGenotypes;
+pub use scatter::{PartParams, Parts, ReadParts, TakeCensus, WritePart};
 
 use crate::{
     data::Removal,
@@ -23,6 +25,9 @@ pub(super) const KINDS: &[StageKind] = &[
     StageKind::of::<Prune>(),
     StageKind::of::<FindRelatives>(),
     StageKind::of::<WritePlink>(),
+    StageKind::of::<TakeCensus>(),
+    StageKind::of::<WritePart>(),
+    StageKind::of::<ReadParts>(),
 ];
 
 /// Tells of each filter that took something.

@@ -1,5 +1,8 @@
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
+use super::Parts;
 use crate::{
     Error, Result,
     data::{Genotypes, Unit, wording::count},
@@ -16,6 +19,9 @@ pub struct Prune {
     #[command(flatten)]
     #[serde(flatten)]
     pub params: PruneParams,
+    /// The files in which `popscape part` has already done the work
+    #[arg(skip)]
+    pub parts: Vec<PathBuf>,
 }
 
 impl Stage for Prune {
@@ -28,22 +34,25 @@ impl Stage for Prune {
         self.params.check()
     }
 
+    fn files(&self) -> Vec<PathBuf> {
+        self.parts.clone()
+    }
+
     fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
         let genotypes: &Genotypes = inputs.get();
-        let background = inputs.all().last().map_or(genotypes, |(_, read)| read);
-        let limit = self.params.limit(genotypes.samples(), &probes(background))?;
-        let choice = self.params.choose(genotypes, limit, context.progress);
+        let choice = if self.parts.is_empty() {
+            let background = inputs.all().last().map_or(genotypes, |(_, read)| read);
+            let limit = self.params.limit(genotypes.samples(), &probes(background))?;
+            self.params.choose(genotypes, limit, context.progress)
+        } else {
+            Parts::open(&self.parts)?.choice(&self.params, genotypes.variants().len())?
+        };
         keep(context, &self.params, genotypes, &choice).map(Value::from)
     }
 }
 
 /// Keeps the chosen variants, and tells of them.
-pub(super) fn keep(
-    context: &mut Context,
-    params: &PruneParams,
-    all: &Genotypes,
-    choice: &Choice,
-) -> Result<Genotypes> {
+fn keep(context: &mut Context, params: &PruneParams, all: &Genotypes, choice: &Choice) -> Result<Genotypes> {
     let pruned = params.keep(all, choice);
     let variants = pruned.variants();
     if variants.is_empty() {
