@@ -26,7 +26,7 @@ pub struct Factor {
     used: usize,
     steps: Lanes,
     /// The sum of the rounded rows, each times its weight.
-    pub total: Lanes,
+    total: Lanes,
 }
 
 impl Factor {
@@ -78,7 +78,7 @@ impl Factor {
     /// The products of [`STRIP`] rows of bytes with this factor. The four bytes that row `r` has
     /// for quad `q` are `words[r * ROW + q * QUAD]`.
     #[inline(always)]
-    pub fn dots<const ROW: usize, const QUAD: usize>(&self, words: &[u32]) -> Sums {
+    fn dots<const ROW: usize, const QUAD: usize>(&self, words: &[u32]) -> Sums {
         let quads = &self.quads[..self.used];
         assert!(words.len() > (STRIP - 1) * ROW + self.used.saturating_sub(1) * QUAD);
         // SAFETY: the width is usable, and every word that is read was just shown to exist.
@@ -91,10 +91,21 @@ impl Factor {
         }
     }
 
-    /// Adds one row of [`Factor::dots`] to `out` in the factor's own units, less `centre × total`.
+    /// Adds [`Factor::dots`] to `out` in the factor's own units, with each row's bytes less its centre.
     #[inline(always)]
-    pub fn add_centred(&self, out: &mut Lanes, sums: &[i32; COLUMNS], centre: f32) {
-        *out = std::array::from_fn(|c| out[c] + (sums[c] as f32 * self.steps[c] - centre * self.total[c]));
+    pub fn add_dots<const ROW: usize, const QUAD: usize>(
+        &self,
+        words: &[u32],
+        centres: &[f32; STRIP],
+        out: &mut [Lanes; STRIP],
+    ) {
+        let sums = self.dots::<ROW, QUAD>(words);
+        for row in 0..STRIP {
+            // Hiding the index keeps the compiler from vectorising across rows, with gathers.
+            let row = std::hint::black_box(row) % STRIP;
+            let term = |c: usize| sums[row][c] as f32 * self.steps[c] - centres[row] * self.total[c];
+            out[row] = std::array::from_fn(|column| out[row][column] + term(column));
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use bytemuck::{cast, cast_slice};
 use super::{
     COLUMNS, DEPTH, Lanes,
     dots::{Factor, STRIP},
+    padded, prefetch,
 };
 use crate::{
     data::Coding,
@@ -35,17 +36,6 @@ impl<'a> Row<'a> {
     /// Reads a missing call as 1 and any other as 0.
     pub fn gaps(calls: &'a [u8]) -> Self {
         Self { calls, keep: 0, fill: 1, centre: 0.0 }
-    }
-
-    /// `N` bytes from `start`, padded with zeros.
-    #[inline(always)]
-    fn bytes<const N: usize>(&self, start: usize) -> [u8; N] {
-        let rest = self.calls.get(start..).unwrap_or_default();
-        rest.first_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [0; N];
-            padded[..rest.len()].copy_from_slice(rest);
-            padded
-        })
     }
 }
 
@@ -119,26 +109,29 @@ pub fn add_over_variants(width: Width, coding: Coding, rows: &[Row], weights: &[
     add_tiles_of_samples(width, width, coding, rows, weights, out);
 }
 
-/// The four calls that each of 64 samples has in four rows, as one word a sample.
+/// 64 bytes of each of four rows, as one word for each place.
 #[inline(always)]
-fn expand_across(coding: Coding, rows: &[Row; 4], start: usize) -> [Line; 4] {
-    #[inline(always)]
-    fn interleave(rows: &[Row; 4], start: usize) -> [u8; 64] {
-        let (a, b) = (rows[0].bytes::<16>(start), rows[1].bytes::<16>(start));
-        let (c, d) = (rows[2].bytes::<16>(start), rows[3].bytes::<16>(start));
-        let mut words = [0u32; 16];
-        for i in 0..16 {
-            words[i] = u32::from_ne_bytes([a[i], b[i], c[i], d[i]]);
-        }
-        cast(words)
+fn interleave(rows: &[Row; 4], start: usize) -> [Line; 4] {
+    let (a, b) = (padded::<64>(rows[0].calls, start), padded::<64>(rows[1].calls, start));
+    let (c, d) = (padded::<64>(rows[2].calls, start), padded::<64>(rows[3].calls, start));
+    let mut words = [0u32; 64];
+    for i in 0..64 {
+        words[i] = u32::from_ne_bytes([a[i], b[i], c[i], d[i]]);
     }
+    cast(words)
+}
+
+/// The four calls that each of 64 samples has in four rows, as one word a sample. Interleaved
+/// packed rows hold four such groups of samples, of which this is number `group`.
+#[inline(always)]
+fn expand_across(coding: Coding, rows: &[Row; 4], interleaved: &[Line; 4], group: usize) -> [Line; 4] {
     let fill = cast([u32::from_ne_bytes([rows[0].fill, rows[1].fill, rows[2].fill, rows[3].fill]); 16]);
     if coding == Coding::Packed {
-        return expand_packed(interleave(rows, start / 4), rows[0].keep, fill);
+        return expand_packed(cast(interleaved[group]), rows[0].keep, fill);
     }
-    let mut lines = [[0; 16]; 4];
-    for (k, line) in lines.iter_mut().enumerate() {
-        *line = expand_bytes(interleave(rows, start + 16 * k), rows[0].keep, fill);
+    let mut lines = *interleaved;
+    for line in &mut lines {
+        *line = expand_bytes(cast(*line), rows[0].keep, fill);
     }
     lines
 }
@@ -147,11 +140,11 @@ fn expand_across(coding: Coding, rows: &[Row; 4], start: usize) -> [Line; 4] {
 #[inline(always)]
 fn expand_along(coding: Coding, row: &Row, start: usize) -> [Line; 4] {
     if coding == Coding::Packed {
-        return expand_packed(row.bytes(start / 4), row.keep, [row.fill; 64]);
+        return expand_packed(padded(row.calls, start / 4), row.keep, [row.fill; 64]);
     }
     let mut lines = [[0; 16]; 4];
     for (k, line) in lines.iter_mut().enumerate() {
-        *line = expand_bytes(row.bytes(start + 64 * k), row.keep, [row.fill; 64]);
+        *line = expand_bytes(padded(row.calls, start + 64 * k), row.keep, [row.fill; 64]);
     }
     lines
 }
@@ -162,16 +155,22 @@ vectorised! {
         const BAND: usize = 32;
         let Aligned(tile) = &mut Aligned([[[0; 16]; 4]; STRIP]);
         for (band, factors) in panel.factors.chunks(BAND).enumerate() {
-            for (rows, out) in rows.chunks(STRIP).zip(out.chunks_mut(STRIP)) {
+            for (strip, out) in out.chunks_mut(STRIP).enumerate() {
+                let (rows, later) = rows[strip * STRIP..].split_at(out.len());
+                let centres: [f32; STRIP] = std::array::from_fn(|r| rows.get(r).map_or(0.0, |row| row.centre));
+                let mut totals = [[0.0; COLUMNS]; STRIP];
+                totals[..out.len()].copy_from_slice(out);
                 for (index, factor) in factors.iter().enumerate() {
+                    let start = (band * BAND + index) * DEPTH;
+                    for row in later.iter().take(STRIP) {
+                        prefetch(row.calls, panel.coding.row_bytes(start));
+                    }
                     for (lines, row) in tile.iter_mut().zip(rows) {
-                        *lines = expand_along(panel.coding, row, (band * BAND + index) * DEPTH);
+                        *lines = expand_along(panel.coding, row, start);
                     }
-                    let sums = factor.dots::<64, 1>(cast_slice(tile));
-                    for ((out, sums), row) in out.iter_mut().zip(&sums).zip(rows) {
-                        factor.add_centred(out, sums, row.centre);
-                    }
+                    factor.add_dots::<64, 1>(cast_slice(tile), &centres, &mut totals);
                 }
+                out.copy_from_slice(&totals[..out.len()]);
             }
         }
     }
@@ -183,16 +182,33 @@ vectorised! {
         while !rows.len().is_multiple_of(4) {
             rows.push(rows[0]);
         }
-        let Aligned(tile) = &mut Aligned([[[0; 16]; 4]; DEPTH / 4]);
+        let quads = rows.as_chunks().0;
+        let Aligned([interleaved, tile]) = &mut Aligned([[[[0; 16]; 4]; DEPTH / 4]; 2]);
+        let groups_a_line = 64 / coding.row_bytes(64);
         for (index, out) in out.chunks_mut(64).enumerate() {
-            for (lines, rows) in tile.iter_mut().zip(rows.as_chunks().0) {
-                *lines = expand_across(coding, rows, index * 64);
+            let (start, group) = (index / groups_a_line * 64, index % groups_a_line);
+            if group == 0 {
+                for (words, rows) in interleaved.iter_mut().zip(quads) {
+                    *words = interleave(rows, start);
+                }
+            }
+            for ((lines, words), rows) in tile.iter_mut().zip(interleaved.iter()).zip(quads) {
+                *lines = expand_across(coding, rows, words, group);
             }
             let words: &[u32] = cast_slice(tile);
             for first in (0..64).step_by(STRIP) {
-                for (offset, sums) in factor.dots::<1, 64>(&words[first..]).iter().enumerate() {
+                // The next line of every row, and the next samples' sums, are fetched a few at a time.
+                for step in first..first + STRIP {
+                    prefetch(out, 64 + step);
+                    if let Some(row) = rows.get(group * 64 + step) {
+                        prefetch(row.calls, start + 127);
+                    }
+                }
+                let mut sums = [[0.0; COLUMNS]; STRIP];
+                factor.add_dots::<1, 64>(&words[first..], &[1.0; STRIP], &mut sums);
+                for (offset, sums) in sums.iter().enumerate() {
                     if let Some(out) = out.get_mut(sample_at(coding, first + offset, 16)) {
-                        factor.add_centred(out, sums, 1.0);
+                        *out = std::array::from_fn(|column| out[column] + sums[column]);
                     }
                 }
             }

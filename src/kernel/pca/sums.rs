@@ -1,6 +1,9 @@
 //! Sums along and across rows of 2-bit calls.
 
-use crate::kernel::{Width, vectorised};
+use std::hint::select_unpredictable as pick;
+
+use super::{padded, prefetch};
+use crate::kernel::vectorised;
 
 vectorised! {
     /// How often each 2-bit code occurs among the calls whose low bit is set in `mask`.
@@ -22,37 +25,25 @@ vectorised! {
         [all + both - low - high, low - both, high - both, both]
     }
 
-    fn add_levels(row: &[u8], levels: [f32; 4], planes: &mut [Vec<f32>; 4]) {
-        for (k, plane) in planes.iter_mut().enumerate() {
-            for (sum, &byte) in plane.iter_mut().zip(row) {
-                let (low, high) = (byte & 1 << (2 * k) != 0, byte & 2 << (2 * k) != 0);
-                let (if_low, unless_low) = if high { (levels[3], levels[2]) } else { (levels[1], levels[0]) };
-                *sum += if low { if_low } else { unless_low };
+    /// Adds to each sample's sum, for each row, the row's level for the sample's code.
+    pub fn add_levels(rows: &[(&[u8], [f32; 4])], sums: &mut [f64]) {
+        for (index, sums) in sums.chunks_mut(64).enumerate() {
+            // Plane `k` has the `k`th sample of each byte.
+            let mut planes = [[0.0f32; 16]; 4];
+            for &(row, levels) in rows {
+                prefetch(row, 16 * index + 128);
+                let bytes = padded::<16>(row, 16 * index);
+                for (k, plane) in planes.iter_mut().enumerate() {
+                    for (sum, byte) in plane.iter_mut().zip(bytes) {
+                        let (low, high) = (byte & 1 << (2 * k) != 0, byte & 2 << (2 * k) != 0);
+                        let (if_low, unless_low) = (pick(high, levels[3], levels[1]), pick(high, levels[2], levels[0]));
+                        *sum += pick(low, if_low, unless_low);
+                    }
+                }
+            }
+            for (sample, sum) in sums.iter_mut().enumerate() {
+                *sum += f64::from(planes[sample % 4][sample / 4]);
             }
         }
-    }
-}
-
-/// For each sample, a sum over rows of a number that depends on the row and the sample's code.
-pub struct CodeSums {
-    width: Width,
-    /// Plane `k` has the `k`th sample of each byte.
-    planes: [Vec<f32>; 4],
-}
-
-impl CodeSums {
-    /// Sums of no rows.
-    pub fn new(width: Width, samples: usize) -> Self {
-        Self { width, planes: std::array::from_fn(|_| vec![0.0; samples.div_ceil(4)]) }
-    }
-
-    /// Adds `levels[code]` to each sample's sum.
-    pub fn add(&mut self, row: &[u8], levels: [f32; 4]) {
-        add_levels(self.width, row, levels, &mut self.planes);
-    }
-
-    /// One sample's sum.
-    pub fn of(&self, sample: usize) -> f64 {
-        self.planes[sample % 4][sample / 4].into()
     }
 }

@@ -68,7 +68,7 @@ proptest! {
 
     #[test]
     fn sums_over_variants_match_the_definition(
-        coding in codings(), samples in 1..150usize, variants in 1..=DEPTH, gaps: bool, seed: u64,
+        coding in codings(), samples in 1..330usize, variants in 1..=DEPTH, gaps: bool, seed: u64,
     ) {
         let case = Case::new(coding, samples, variants, seed);
         let product = |width| {
@@ -90,9 +90,9 @@ proptest! {
         (0..4 * row.len()).for_each(|sample| counts[code(row, sample)] += code(&mask, sample) as u64);
         for width in Width::available() {
             prop_assert_eq!(masked_counts(width, row, &mask), counts);
-            let mut sums = CodeSums::new(width, samples);
-            sums.add(row, [0.0, 1.0, 2.0, 3.0]);
-            prop_assert!((0..samples).all(|sample| sums.of(sample) == code(row, sample) as f64));
+            let mut sums = vec![0.0; samples];
+            add_levels(width, &[(row, [0.0, 1.0, 2.0, 3.0]), (row, [0.0, 2.0, 4.0, 6.0])], &mut sums);
+            prop_assert!((0..samples).all(|sample| sums[sample] == 3.0 * code(row, sample) as f64));
         }
     }
 }

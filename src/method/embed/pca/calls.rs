@@ -10,7 +10,9 @@ use crate::{
     data::{Coding, Genotypes},
     kernel::{
         Width,
-        pca::{COLUMNS, CodeSums, DEPTH, Lanes, Panel, Row, add_over_variants, masked_counts, over_samples},
+        pca::{
+            COLUMNS, DEPTH, Lanes, Panel, Row, add_levels, add_over_variants, masked_counts, over_samples,
+        },
     },
 };
 
@@ -76,30 +78,26 @@ impl<'a> Calls<'a> {
         })
     }
 
-    /// Adds each sample's squared values, and its number of missing calls, to the two columns.
-    fn add_totals(&self, variants: Range<usize>, totals: &mut Array2<f64>) {
-        let mut sums = [(); 2].map(|()| CodeSums::new(Width::widest(), self.samples()));
-        for variant in variants.filter(|&variant| self.scaling.scales[variant] > 0.0) {
-            let square = |dosage| self.standardise(variant, dosage).powi(2);
-            let row = self.genotypes.row(variant);
-            if self.genotypes.coding() == Coding::Packed {
-                sums[0].add(row, Coding::PACKED_DOSAGES.map(|dosage| square(dosage) as f32));
-                if self.has_gaps(row) {
-                    sums[1].add(row, Coding::PACKED_DOSAGES.map(|dosage| dosage.is_nan().into()));
-                }
-            } else {
+    /// Adds each sample's squared values, and its number of missing calls.
+    fn add_totals(&self, variants: Range<usize>, [squares, gaps]: &mut [Vec<f64>; 2]) {
+        let varying = variants.filter(|&variant| self.scaling.scales[variant] > 0.0);
+        if self.genotypes.coding() == Coding::Bytes {
+            for variant in varying {
                 for (sample, dosage) in self.genotypes.dosages(variant).enumerate() {
-                    totals[[sample, 0]] += square(dosage);
-                    totals[[sample, 1]] += f64::from(dosage.is_nan());
+                    squares[sample] += self.standardise(variant, dosage).powi(2);
+                    gaps[sample] += f64::from(dosage.is_nan());
                 }
             }
+            return;
         }
-        totals.indexed_iter_mut().for_each(|((sample, column), total)| *total += sums[column].of(sample));
-    }
-
-    /// Whether a packed row, or the padding at its end, has the code of a missing call.
-    fn has_gaps(&self, row: &[u8]) -> bool {
-        row.iter().fold(0, |gaps, byte| gaps | (byte & !(byte >> 1))) & 0x55 != 0
+        let levels = |variant| Coding::PACKED_DOSAGES.map(|g| self.standardise(variant, g).powi(2) as f32);
+        let mut rows: Vec<_> =
+            varying.map(|variant| (self.genotypes.row(variant), levels(variant))).collect();
+        add_levels(Width::widest(), &rows, squares);
+        // Only rows with the code of a missing call, if only in their padding, are read again.
+        rows.retain(|(row, _)| row.iter().fold(0, |gaps, byte| gaps | (byte & !(byte >> 1))) & 0x55 != 0);
+        rows.iter_mut().for_each(|(_, levels)| *levels = Coding::PACKED_DOSAGES.map(|g| g.is_nan().into()));
+        add_levels(Width::widest(), &rows, gaps);
     }
 
     fn standardise(&self, variant: usize, dosage: f32) -> f64 {
@@ -162,12 +160,12 @@ impl Standardised for Calls<'_> {
 
     fn sample_totals(&self) -> SampleTotals {
         let totals = self.sum_stretches(2, |stretch| {
-            let mut totals = Array2::zeros((self.samples(), 2));
+            let mut totals = [vec![0.0; self.samples()], vec![0.0; self.samples()]];
             for chunk in pieces(stretch, DEPTH) {
                 self.add_totals(chunk.clone(), &mut totals);
                 self.genotypes.done_with(chunk);
             }
-            totals
+            Array2::from_shape_fn((self.samples(), 2), |(sample, total)| totals[total][sample])
         });
         let call_rates = 1.0 - &totals.column(1) / self.scaling.varying() as f64;
         SampleTotals { squares: totals.column(0).to_owned(), call_rates }
