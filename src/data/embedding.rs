@@ -46,6 +46,11 @@ pub struct Embedding {
 }
 
 impl Embedding {
+    /// The PCs that rest on one genomic region, such as an inversion, rather than on ancestry.
+    pub fn regional(&self) -> Vec<usize> {
+        self.model.setting("pca.regional").unwrap_or_default()
+    }
+
     /// The table `sample`, `PC1`, ... of the axes that are shown.
     pub fn table(&self) -> Table {
         let shown = self.coordinates.slice(s![.., ..self.shown]);

@@ -36,6 +36,11 @@ pub struct PcaOptions {
 }
 
 impl PcaOptions {
+    /// The defaults, but for the choice of genes.
+    pub fn with_genes(genes: VariableGeneOptions) -> Self {
+        Self { genes, ..crate::params::defaults() }
+    }
+
     /// Adds the PCA, with spare axes for later stages, and the stages that lead up to it.
     pub fn add_to(&self, plan: &mut Plan, source: &Source) -> Result<Axes> {
         self.add(plan, source, true)

@@ -153,6 +153,9 @@ impl PcaParams {
         let mut pca = self.analyse(&Calls::new(genotypes, &fitted), &input, wanted, seed, progress)?;
         let scores = pca.embedding.coordinates.select(Axis(0), &fitted);
         pca.embedding.model = pca.model.archive_of_genotypes(variants, scores.view());
+        let is_regional = |&axis: &usize| !self.untested && pca.components[axis].region.is_some();
+        let regional: Vec<usize> = (0..pca.components.len()).filter(is_regional).collect();
+        pca.embedding.model.put_setting("pca.regional", &regional);
         Ok(pca)
     }
 
