@@ -70,7 +70,7 @@ impl Dendrogram {
     }
 
     /// The greatest height in or under each merge, which never falls towards the root.
-    fn peaks(&self) -> Vec<f64> {
+    pub fn peaks(&self) -> Vec<f64> {
         let mut peaks = vec![f64::NEG_INFINITY; self.items()];
         for merge in &self.merges {
             peaks.push(merge.height.max(peaks[merge.left]).max(peaks[merge.right]));

@@ -47,6 +47,19 @@ impl Features {
         Self { samples, genes, values, ..Self::default() }
     }
 
+    /// The name to show for each gene: its symbol or description if it has one, else its id.
+    pub fn gene_labels(&self) -> Vec<String> {
+        let named = |word: &str| {
+            let mut columns = self.gene_annotations.columns.iter();
+            columns.find(|(name, _)| name.to_lowercase().ends_with(word))?.1.as_text()
+        };
+        let names = ["symbol", "name", "description"].into_iter().find_map(named);
+        let label = |(gene, id): (usize, &String)| {
+            names.and_then(|names| names[gene].clone()).unwrap_or_else(|| id.clone())
+        };
+        self.genes.iter().enumerate().map(label).collect()
+    }
+
     /// The given genes, in the given order.
     pub fn select_genes(&self, genes: &[usize]) -> Self {
         self.select(&Vec::from_iter(0..self.samples.len()), genes)

@@ -1,7 +1,9 @@
 //! Inner loops for distances between rows of a table.
 
+mod min_plus;
 mod panel;
 mod screen;
 
+pub use min_plus::min_plus;
 pub use panel::{LANES, Lanes, Term, correlations, mean_differences};
 pub use screen::{dot, reaching};

@@ -2,16 +2,28 @@
 
 mod average;
 mod centroid;
+mod heatmap;
+mod kmeans;
 mod matrix;
 mod metric;
+mod modules;
 mod neighbours;
+mod order;
+mod outliers;
 mod rank;
 mod ruler;
 mod shortlist;
+mod som;
+#[cfg(test)]
+mod tests;
 
+pub use heatmap::{Clustered, HeatmapLinkage, HeatmapParams, Values};
 pub use metric::Metric;
+pub use modules::Modules;
 use ndarray::{Array2, ArrayView2};
+pub use outliers::Isolation;
 use rayon::prelude::*;
+pub use som::{Map, MapShape};
 
 use super::tree::{self, Linkage};
 use crate::{

@@ -152,6 +152,21 @@ impl<'a> Ruler<'a> {
         }
     }
 
+    /// The distances from a profile to all of the ruler's.
+    pub fn all(&self, profile: &[f64]) -> Vec<f32> {
+        let mut distances = vec![0.0; self.len()];
+        self.measure(&self.query(profile), 0, &mut distances);
+        distances
+    }
+
+    /// The distance between two of the ruler's profiles.
+    pub fn between(&self, a: usize, b: usize) -> f32 {
+        let first = if self.is_ranked() { b } else { b - b % LANES };
+        let mut distances = [0.0; LANES];
+        self.measure(&self.query(self.profile(a)), first, &mut distances[..=b - first]);
+        distances[b - first]
+    }
+
     fn measure_panel(&self, query: &Query, panel: usize, used: usize) -> [f32; LANES] {
         let (metric, lanes) = (self.metric, &self.panels[panel]);
         if !metric.is_correlation() {

@@ -29,13 +29,13 @@ struct Steps {
 
 /// Notes in a table's model that these are the genes on which later methods are fitted.
 pub fn with_genes_recorded(mut table: Features) -> Features {
-    table.model.put_setting(GENES, &table.genes);
+    table.model.put_names(GENES, &table.genes);
     table
 }
 
 /// The genes on which a model was fitted, in order.
 pub fn model_genes(model: &Archive) -> Result<Vec<String>> {
-    model.setting(GENES)
+    model.names(GENES)
 }
 
 pub(super) fn save(

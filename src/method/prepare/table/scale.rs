@@ -1,8 +1,12 @@
 //! Telling counts, linear intensities and logarithms apart.
 
+use ndarray::{ArrayView2, s};
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Features, stats::quantile};
+use crate::data::{
+    Features,
+    stats::{mean, quantile},
+};
 
 /// What a table's numbers are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
@@ -19,16 +23,16 @@ pub enum Scale {
 /// With fewer columns than this, a table that is not whole numbers is not taken for expression.
 const FEW_GENES: usize = 30;
 
-/// About 200,000 of the values that are present: all of some evenly spaced genes.
-fn some_values(table: &Features) -> Vec<f64> {
-    let step = table.values.len() / 200_000 + 1;
-    table.values.slice(ndarray::s![.., ..;step]).iter().copied().filter(|x| !x.is_nan()).collect()
+/// Evenly spaced genes that hold about 200,000 values.
+fn some_genes(table: &Features) -> ArrayView2<'_, f64> {
+    let step = (table.values.len() / 200_000).clamp(1, (table.genes.len() / 200).max(1));
+    table.values.slice(s![.., ..;step])
 }
 
 impl Scale {
     /// The scale that a table's values suggest.
     pub fn of(table: &Features) -> Self {
-        let values = some_values(table);
+        let values: Vec<f64> = some_genes(table).iter().copied().collect();
         let [least, low, middle, high, greatest] =
             [0.0, 0.01, 0.5, 0.99, 1.0].map(|fraction| quantile(values.iter().copied(), fraction));
         let positive = values.iter().filter(|&&x| x > 0.0).count();
@@ -57,9 +61,9 @@ impl Scale {
     }
 }
 
-/// Whether the values lie about zero, as log ratios and centred genes do.
+/// Whether the genes lie about zero, as log ratios do, rather than each at a level of its own.
 pub fn is_centred(table: &Features) -> bool {
-    let values = some_values(table);
-    let [low, middle, high] = [0.1, 0.5, 0.9].map(|fraction| quantile(values.iter().copied(), fraction));
-    table.counts.is_none() && middle.abs() <= 0.15 * (high - low) && low < 0.0
+    let genes = some_genes(table);
+    let levels = genes.columns().into_iter().map(|gene| mean(gene.iter().copied()));
+    mean(levels.map(|level| level * level)) < 0.6 * mean(genes.iter().map(|x| x * x))
 }

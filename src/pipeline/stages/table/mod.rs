@@ -1,11 +1,17 @@
 //! Stages for expression tables and sample sheets.
 
+mod association;
+mod heatmap;
 mod normalise;
+mod outliers;
 mod read;
 mod sheet;
 mod top_genes;
 
+pub use association::Associate;
+pub use heatmap::{ClusterTable, Partitions};
 pub use normalise::Normalise;
+pub use outliers::MarkOutliers;
 pub use read::ReadTable;
 pub use sheet::JoinSheet;
 pub use top_genes::TopGenes;
@@ -17,4 +23,7 @@ pub(super) const KINDS: &[StageKind] = &[
     StageKind::of::<Normalise>(),
     StageKind::of::<TopGenes>(),
     StageKind::of::<JoinSheet>(),
+    StageKind::of::<Associate>(),
+    StageKind::of::<MarkOutliers>(),
+    StageKind::of::<ClusterTable>(),
 ];

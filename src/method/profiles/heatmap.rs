@@ -1,0 +1,181 @@
+//! Clustering a table both ways.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Metric, Modules, Profiles};
+use crate::{
+    Error, Memory, Progress, Result,
+    data::{Dendrogram, Features, Heatmap, Leaves},
+    method::{
+        prepare::table::{Adjustments, Centre, GeneCount, is_centred, most_variable},
+        tree::Linkage,
+    },
+    params::{default_from_flags, require},
+};
+
+/// How a table's genes and samples are clustered.
+#[derive(clap::Args, Serialize, Deserialize, Clone, Debug)]
+#[serde(rename_all = "kebab-case")]
+#[command(next_help_heading = "Heatmap")]
+pub struct HeatmapParams {
+    /// The distance between genes
+    #[arg(
+        id = "heatmap-distance",
+        long = "heatmap-distance",
+        value_name = "NAME",
+        default_value = "pearson"
+    )]
+    pub distance: Metric,
+    /// The distance between samples [default: as between genes]
+    #[arg(
+        id = "heatmap-sample-distance",
+        long = "heatmap-sample-distance",
+        value_name = "NAME",
+        hide_possible_values = true
+    )]
+    pub sample_distance: Option<Metric>,
+    /// The distance between clusters
+    #[arg(id = "heatmap-linkage", long = "heatmap-linkage", value_name = "NAME", default_value = "average")]
+    pub linkage: HeatmapLinkage,
+    /// How many of the most variable genes to cluster [default: 2000 of counts, else 10000]
+    #[arg(id = "heatmap-genes", long = "heatmap-genes", value_name = "all|N")]
+    pub genes: Option<GeneCount>,
+    /// What is clustered and drawn [default: centred, unless the values lie about zero already]
+    #[arg(id = "heatmap-values", long = "heatmap-values", value_name = "KIND")]
+    pub values: Option<Values>,
+    /// The fewest genes in a module [default: 1% of the genes, from 10 to 30]
+    #[arg(long, value_name = "N")]
+    pub min_module_size: Option<usize>,
+}
+default_from_flags!(HeatmapParams);
+
+/// The linkages of Cluster 3.0, and Ward's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HeatmapLinkage {
+    /// The mean over all pairs: UPGMA
+    #[value(alias = "upgma")]
+    Average,
+    /// The distance between mean profiles, which Eisen et al. called average linkage
+    Centroid,
+    /// The farthest pair
+    Complete,
+    /// The nearest pair
+    Single,
+    /// The growth in variance, as R's ward.D2
+    Ward,
+}
+
+impl From<HeatmapLinkage> for Linkage {
+    fn from(linkage: HeatmapLinkage) -> Self {
+        match linkage {
+            HeatmapLinkage::Average => Self::Average,
+            HeatmapLinkage::Centroid => Self::Centroid,
+            HeatmapLinkage::Complete => Self::Complete,
+            HeatmapLinkage::Single => Self::Single,
+            HeatmapLinkage::Ward => Self::Ward,
+        }
+    }
+}
+
+/// What a heatmap holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Values {
+    /// The table's values
+    Unchanged,
+    /// Each gene less its mean
+    #[value(alias = "centered")]
+    Centred,
+    /// Each gene less its mean, over its standard deviation
+    ZScores,
+}
+
+/// A table clustered both ways.
+#[derive(Clone, Debug)]
+pub struct Clustered {
+    /// The genes that were chosen, with the values that were clustered.
+    pub table: Features,
+    /// What those values are.
+    pub values: Values,
+    /// The genes' tree, in order of display.
+    pub genes: Dendrogram,
+    /// The samples' tree, in order of display.
+    pub samples: Dendrogram,
+    /// The genes' modules.
+    pub modules: Modules,
+    /// The fewest genes that a module could have.
+    pub min_module_size: usize,
+}
+
+impl HeatmapParams {
+    /// Checks the parameters.
+    pub fn check(&self) -> Result<()> {
+        require(self.min_module_size.is_none_or(|size| size >= 2), "--min-module-size", "2 or more")
+    }
+
+    /// The distance between samples.
+    pub fn sample_metric(&self) -> Metric {
+        self.sample_distance.unwrap_or(self.distance)
+    }
+
+    /// Chooses the genes, builds and orders both trees, and cuts the modules.
+    pub fn cluster(&self, table: &Features, memory: Memory, progress: &dyn Progress) -> Result<Clustered> {
+        self.check()?;
+        if table.genes.len().min(table.samples.len()) < 2 {
+            return Err(Error::Unsuitable("a heatmap needs at least two genes and two samples".into()));
+        }
+        let count = self.genes.unwrap_or(GeneCount::Top(if table.counts.is_some() { 2000 } else { 10_000 }));
+        let values = self
+            .values
+            .unwrap_or_else(|| if is_centred(table) { Values::Unchanged } else { Values::Centred });
+        let mut table = table.select_genes(&most_variable(table, count));
+        values.apply(&mut table);
+        let ordered_tree = |profiles: &Profiles, metric| -> Result<Dendrogram> {
+            let mut tree = profiles.dendrogram(metric, self.linkage.into(), memory, progress)?;
+            profiles.order_leaves(&mut tree, metric, memory, progress)?;
+            Ok(tree)
+        };
+        let samples = ordered_tree(&Profiles::of_samples(&table), self.sample_metric())?;
+        let profiles = Profiles::of_genes(&table);
+        let genes = ordered_tree(&profiles, self.distance)?;
+        let min_module_size = self.min_module_size.unwrap_or((table.genes.len() / 100).clamp(10, 30));
+        let modules = profiles.modules(&genes, self.distance, min_module_size);
+        Ok(Clustered { table, values, genes, samples, modules, min_module_size })
+    }
+}
+
+impl Values {
+    fn apply(self, table: &mut Features) {
+        let centre_genes = (self != Self::Unchanged).then_some(Centre::Mean);
+        let adjustments =
+            Adjustments { centre_genes, scale_genes: self == Self::ZScores, ..Adjustments::default() };
+        adjustments.adjust_genes(&mut table.values);
+        if self == Self::ZScores {
+            for mut gene in table.values.columns_mut() {
+                gene *= (gene.iter().filter(|x| !x.is_nan()).count().saturating_sub(1) as f64).sqrt();
+            }
+        }
+    }
+}
+
+impl Clustered {
+    /// What the figures draw.
+    pub fn heatmap(&self) -> Heatmap {
+        let table = &self.table;
+        let unit = match (self.values, &table.unit) {
+            (Values::ZScores, _) => "z-score",
+            (Values::Centred, Some(_)) => "log2 ratio to the gene's mean",
+            (Values::Centred, None) => "difference from the gene's mean",
+            (Values::Unchanged, unit) => unit.as_deref().unwrap_or("value"),
+        };
+        Heatmap {
+            values: table.values.mapv(|x| x as f32).t().as_standard_layout().into_owned(),
+            unit: unit.to_owned(),
+            gene_tree: self.genes.to_tree(table.genes.clone(), Leaves::Genes),
+            sample_tree: self.samples.to_tree(table.samples.clone(), Leaves::Samples),
+            gene_labels: table.gene_labels(),
+            modules: self.modules.labels.clone(),
+        }
+    }
+}

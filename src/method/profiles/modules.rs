@@ -1,0 +1,155 @@
+//! Cutting a tree of genes into modules, with no fixed height.
+//!
+//! A branch can be a module if its genes correlate more than the best of so many genes would by
+//! chance. From the leaves up, a branch takes the place of the modules in it if it adds genes that
+//! fit, or if the modules on its two sides have the same profile.
+
+use std::cmp::Reverse;
+
+use ndarray::{Array1, Array2};
+
+use super::{Metric, Profiles, metric::standardised, order::spans};
+use crate::data::Dendrogram;
+
+/// Modules whose mean profiles correlate this well are one.
+const SAME_PROFILE: f64 = 0.8;
+
+/// Groups of genes that move together.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Modules {
+    /// Each gene's module, from 1 and largest first.
+    pub labels: Vec<Option<usize>>,
+    /// The number of genes in each.
+    pub sizes: Vec<usize>,
+    /// Modules × samples: the mean of the genes' z-scores.
+    pub profiles: Array2<f64>,
+    /// Each gene's correlation with its module's profile; NaN for a gene in none.
+    pub correlations: Vec<f64>,
+}
+
+/// What is known of a branch.
+struct Branch {
+    size: usize,
+    /// The sum of its genes' unit vectors, and of their squared lengths.
+    sum: Array1<f64>,
+    squares: f64,
+    /// Its modules' nodes, the sum of their genes' vectors, and the score of the last.
+    modules: Vec<usize>,
+    module_sum: Array1<f64>,
+    score: f64,
+}
+
+impl Profiles {
+    /// The modules of at least `least` genes in their tree. Whatever metric built it, genes are
+    /// judged by Pearson's correlation; for an absolute metric, with either sign.
+    pub fn modules(&self, tree: &Dendrogram, metric: Metric, least: usize) -> Modules {
+        let items = self.len();
+        let chance = Chance {
+            genes: items as f64,
+            freedom: self.weights.iter().filter(|&&w| w > 0.0).count() as f64 - 2.0,
+        };
+        let mut branches: Vec<Option<Branch>> = Vec::with_capacity(items);
+        for (index, merge) in tree.merges.iter().enumerate() {
+            let [left, mut right] = [merge.left, merge.right].map(|node| match node.checked_sub(items) {
+                None => Branch::leaf(self.unit(node)),
+                Some(merge) => branches[merge].take().expect("a cluster merges once"),
+            });
+            if metric.is_absolute() && left.sum.dot(&right.sum) < 0.0 {
+                (right.sum, right.module_sum) = (-right.sum, -right.module_sum);
+            }
+            branches.push(Some(left.join(right, items + index, least, &chance)));
+        }
+        let nodes = branches.pop().flatten().map_or_else(Vec::new, |root| root.modules);
+        self.describe(members(tree, nodes), metric)
+    }
+
+    /// A gene's z-scores, scaled to length 1, with 0 where a cell is missing.
+    fn z_scores(&self, gene: usize) -> Array1<f64> {
+        standardised(self.row(gene), &self.weights, true).map(|z| if z.is_nan() { 0.0 } else { z }).collect()
+    }
+
+    /// A vector whose dot products are weighted correlations.
+    fn unit(&self, gene: usize) -> Array1<f64> {
+        self.z_scores(gene).iter().zip(&self.weights).map(|(z, weight)| z * weight.sqrt()).collect()
+    }
+
+    fn describe(&self, members: Vec<Vec<usize>>, metric: Metric) -> Modules {
+        let mut modules = Modules {
+            labels: vec![None; self.len()],
+            sizes: members.iter().map(Vec::len).collect(),
+            profiles: Array2::zeros((members.len(), self.weights.len())),
+            correlations: vec![f64::NAN; self.len()],
+        };
+        let weights = Array1::from(self.weights.clone());
+        let z_scale = (weights.sum() * (1.0 - 1.0 / weights.len() as f64)).sqrt();
+        for ((genes, mut profile), number) in members.iter().zip(modules.profiles.rows_mut()).zip(1..) {
+            for &gene in genes {
+                let z = self.z_scores(gene);
+                let sign = if metric.is_absolute() && profile.dot(&z) < 0.0 { -1.0 } else { 1.0 };
+                profile.scaled_add(sign * z_scale / genes.len() as f64, &z);
+            }
+            let weighted = &profile * &weights;
+            for &gene in genes {
+                modules.labels[gene] = Some(number);
+                modules.correlations[gene] =
+                    weighted.dot(&self.z_scores(gene)) / weighted.dot(&profile).sqrt();
+            }
+        }
+        modules
+    }
+}
+
+/// The leaves under each of `nodes`, largest first.
+fn members(tree: &Dendrogram, nodes: Vec<usize>) -> Vec<Vec<usize>> {
+    let spans = spans(tree);
+    let mut leaves: Vec<usize> = (0..tree.items()).collect();
+    leaves.sort_by_key(|&leaf| spans[leaf].start);
+    let mut members: Vec<Vec<usize>> =
+        nodes.into_iter().map(|node| leaves[spans[node].clone()].to_vec()).collect();
+    members.sort_by_key(|genes| (Reverse(genes.len()), genes.iter().min().copied()));
+    members
+}
+
+impl Branch {
+    fn leaf(unit: Array1<f64>) -> Self {
+        let (squares, module_sum) = (unit.dot(&unit), Array1::zeros(unit.len()));
+        Self { size: 1, sum: unit, squares, modules: Vec::new(), module_sum, score: 0.0 }
+    }
+
+    fn join(mut self, mut other: Self, node: usize, least: usize, chance: &Chance) -> Self {
+        let (size, squares, sum) =
+            (self.size + other.size, self.squares + other.squares, self.sum + other.sum);
+        let correlation = (sum.dot(&sum) - squares) / (size * (size - 1)) as f64;
+        let score = chance.score(size as f64, correlation).filter(|_| size >= least);
+        let (a, b) = (&self.module_sum, &other.module_sum);
+        let replaces = |&score: &f64| match (self.modules.len(), other.modules.len()) {
+            (0, 0) | (0, 1) | (1, 0) => score > self.score + other.score,
+            (0, _) | (_, 0) => false,
+            _ => a.dot(b) >= SAME_PROFILE * (a.dot(a) * b.dot(b)).sqrt(),
+        };
+        if let Some(score) = score.filter(replaces) {
+            return Self { size, squares, modules: vec![node], module_sum: sum.clone(), sum, score };
+        }
+        self.modules.append(&mut other.modules);
+        let (module_sum, score) = (self.module_sum + other.module_sum, self.score + other.score);
+        Self { size, squares, sum, modules: self.modules, module_sum, score }
+    }
+}
+
+/// How well some of many independent genes can correlate.
+struct Chance {
+    genes: f64,
+    freedom: f64,
+}
+
+impl Chance {
+    /// How far `size` genes with this mean correlation exceed chance, summed over the genes. `None`
+    /// unless the likelihood ratio of equally correlated to independent normal genes is greater
+    /// than the number of ways to choose them, which is at most (e genes / size)^size.
+    fn score(&self, size: f64, correlation: f64) -> Option<f64> {
+        let choice = 1.0 + (self.genes / size).ln();
+        let r = correlation.clamp(0.0, 1.0 - 1e-12);
+        let evidence = -self.freedom / 2.0 * (((size - 1.0) * r).ln_1p() + (size - 1.0) * (-r).ln_1p());
+        (evidence > size * choice).then(|| size * (r + (-2.0 * choice / self.freedom).exp_m1()))
+    }
+}

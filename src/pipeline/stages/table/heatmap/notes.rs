@@ -1,0 +1,60 @@
+//! What a heatmap tells the user.
+
+use crate::{
+    data::{
+        Features,
+        wording::{count, thousands},
+    },
+    method::profiles::{Clustered, HeatmapLinkage, HeatmapParams, Profiles, Values},
+    pipeline::Context,
+};
+
+const EISEN: &str = "Eisen MB, Spellman PT, Brown PO, Botstein D (1998). Cluster analysis and display of \
+                     genome-wide expression patterns. PNAS 95:14863-14868.";
+const BAR_JOSEPH: &str = "Bar-Joseph Z, Gifford DK, Jaakkola TS (2001). Fast optimal leaf ordering for \
+                          hierarchical clustering. Bioinformatics 17:S22-S29.";
+
+pub(super) fn tell(params: &HeatmapParams, all: &Features, clustered: &Clustered, context: &mut Context) {
+    let genes = clustered.table.genes.len();
+    let chosen = match all.genes.len() {
+        all if all == genes => format!("all {}", count(all, "gene")),
+        all => format!("the {} most variable of {} genes", thousands(genes), thousands(all)),
+    };
+    let form = match clustered.values {
+        Values::Unchanged => "",
+        Values::Centred => ", each centred on its mean",
+        Values::ZScores => ", each as z-scores",
+    };
+    context.decision(format!("The heatmap has {chosen}{form}."), "--heatmap-genes, --heatmap-values");
+
+    let (modules, least) = (&clustered.modules.sizes, clustered.min_module_size);
+    context.finding(match modules[..] {
+        [] => format!("No module of {least} or more genes moves together beyond chance."),
+        _ => format!(
+            "{} of the genes fall into {}.",
+            thousands(modules.iter().sum()),
+            count(modules.len(), "module")
+        ),
+    });
+
+    let linkage = match params.linkage {
+        HeatmapLinkage::Average => "average",
+        HeatmapLinkage::Centroid => "centroid",
+        HeatmapLinkage::Complete => "complete",
+        HeatmapLinkage::Single => "single",
+        HeatmapLinkage::Ward => "Ward's",
+    };
+    let (order, citations): (&str, &[&str]) = match genes.max(all.samples.len()) <= Profiles::MOST_ORDERED {
+        true => (", with optimal leaf ordering (Bar-Joseph et al. 2001)", &[EISEN, BAR_JOSEPH]),
+        false => ("", &[EISEN]),
+    };
+    let text = format!(
+        "For the heatmap, {chosen}{form}{} were clustered by {} and the samples by {}, under {linkage} linkage \
+         (Eisen et al. 1998){order}. Modules were the branches of at least {least} genes whose mean correlation \
+         exceeded chance.",
+        if form.is_empty() { "" } else { "," },
+        params.distance.description(),
+        params.sample_metric().description(),
+    );
+    context.method(text, citations);
+}
