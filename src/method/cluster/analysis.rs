@@ -1,0 +1,201 @@
+//! From points to described clusters.
+
+use std::cmp::Reverse;
+
+use ndarray::{Array2, Axis, s};
+use rayon::prelude::*;
+
+use super::{
+    Candidate, ClusterModel, ClusterParams, Covariance, KRange, Method, Mixture, Points,
+    gaps::is_continuum,
+    partition::{Job, Partition},
+    stability::Resampling,
+    substructure::populations,
+    summary::{members, most_probable},
+};
+use crate::{
+    Error, Memory, Progress, Result,
+    data::{Clustering, Gaussian, Genotypes},
+    kernel::cluster::Tiles,
+};
+
+/// A whole covariance matrix is fitted or reported on at most this many axes.
+const MOST_MATRIX_AXES: usize = 500;
+
+/// Clusters, how they were chosen and how far to trust them.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    /// The clusters.
+    pub clustering: Clustering,
+    /// What assigns new points.
+    pub model: ClusterModel,
+    /// The parameters with every choice filled in. Its `k` counts components, before any was divided.
+    pub settled: ClusterParams,
+    /// The divisions that were considered.
+    pub candidates: Vec<Candidate>,
+    /// The number of samples on which they were compared.
+    pub compared: usize,
+    /// Whether the chosen fit converged within the iteration limit.
+    pub converged: bool,
+    /// For each cluster, whether it was told from another only on the PCs of their own genotypes.
+    pub local: Vec<bool>,
+    /// Each cluster's mean silhouette.
+    pub silhouettes: Vec<f64>,
+    /// Each cluster's mean Jaccard index under resampling, if that was asked for.
+    pub stability: Option<Vec<f64>>,
+    /// Whether the clusters run into one another with no gap anywhere.
+    pub is_continuum: bool,
+}
+
+impl ClusterParams {
+    /// Clusters `points`. With the `genotypes` of the same samples, and K left open, each component
+    /// of a mixture is also searched for populations within it.
+    pub fn cluster(
+        &self,
+        points: &Points,
+        genotypes: Option<&Genotypes>,
+        seed: u64,
+        memory: Memory,
+        progress: &dyn Progress,
+    ) -> Result<Analysis> {
+        self.check()?;
+        self.check_size(points, memory)?;
+        let values = points.values.view();
+        let is_open = self.k.is_none() && self.method != Method::Dbscan;
+        let k = if is_open && points.structureless { Some(KRange::only(1)) } else { self.k };
+        let params = Self { k, ..self.clone() };
+        let job = Job::new(&params, values, seed)?;
+        let survey = job.survey(job.compared());
+        let mut partition = job.run(Some(&survey), progress)?;
+
+        let mut origins: Vec<_> = (0..partition.mixture.k()).map(|_| None).collect();
+        let looks_within = k.is_none() && self.method == Method::Gmm && !self.no_substructure;
+        if let Some(genotypes) = genotypes.filter(|all| looks_within && all.samples() == points.samples) {
+            origins = divide(&mut partition, points, genotypes)?;
+        }
+        let order = by_size(&mut partition);
+        let origins = crate::data::pick(&origins, &order);
+        let Partition { mixture, memberships, noise, converged, settled, candidates } = partition;
+        let (k, labels) = (mixture.k(), most_probable(memberships.view()));
+        let groups = members(&labels, k);
+
+        let model = ClusterModel {
+            space: points.space,
+            mixture,
+            columns: points.columns.clone(),
+            nearest_mean: self.method == Method::Kmeans,
+            samples: labels.len(),
+        };
+        let compared = job.compared().nrows();
+        let reach = if compared == labels.len() { survey } else { job.survey(values) }.reach(&labels, k);
+        let stability = self.stability.filter(|&resamples| resamples > 0 && k > 1).map(|resamples| {
+            let parts: Vec<usize> = labels.iter().map(|&label| origins[label].unwrap_or(0)).collect();
+            let resampling =
+                Resampling { settled: &settled, points: values.view(), labels: &labels, parts: &parts, k };
+            resampling.stability(resamples, seed, progress)
+        });
+        let (silhouettes, is_continuum) = (reach.by_cluster(), is_continuum(values, &groups));
+        let sizes: Vec<usize> = groups.iter().map(Vec::len).collect();
+        let clustering = Clustering {
+            samples: points.samples.clone(),
+            k,
+            labels,
+            memberships,
+            outliers: noise.unwrap_or_else(|| model.assign_tiles(&Tiles::new(values)).outliers),
+            coarse: if is_continuum { None } else { reach.coarse_level(model.means(), &sizes) },
+            space: points.space,
+            gaussians: if self.method == Method::Gmm {
+                gaussians(&model.mixture, points)
+            } else {
+                Vec::new()
+            },
+            model: model.to_archive(),
+        };
+        let local = origins.iter().map(Option::is_some).collect();
+        Ok(Analysis {
+            clustering,
+            model,
+            settled,
+            candidates,
+            compared,
+            converged,
+            local,
+            silhouettes,
+            stability,
+            is_continuum,
+        })
+    }
+
+    fn check_size(&self, points: &Points, memory: Memory) -> Result<()> {
+        let (n, axes) = points.values.dim();
+        let matrix = self.covariance.filter(|covariance| covariance.has_products());
+        if let Some(covariance) = matrix.filter(|_| axes > n.min(MOST_MATRIX_AXES)) {
+            return Err(Error::Unsuitable(format!(
+                "a {} covariance needs as many samples as axes, and {MOST_MATRIX_AXES} axes at most; here {n} \
+                 samples lie on {axes}. Cluster the PCs, or use --covariance diagonal",
+                covariance.name()
+            )));
+        }
+        let k = self.k.map_or(30, |range| range.most).min(n);
+        let spreads = k * k.max(16) * axes * if matrix.is_some() { axes } else { 1 };
+        memory.require(8 * (n * (4 * axes + 3 * k) + spreads) as u64, "clustering")
+    }
+}
+
+/// Replaces each component that holds several populations by those. Returns, for each of the
+/// clusters that result, which part of a divided component it is.
+fn divide(partition: &mut Partition, points: &Points, genotypes: &Genotypes) -> Result<Vec<Option<usize>>> {
+    let Partition { mixture, memberships, settled, .. } = partition;
+    let groups = members(&most_probable(memberships.view()), mixture.k());
+    let found: Vec<_> =
+        groups.par_iter().map(|group| populations(genotypes, group)).collect::<Result<_>>()?;
+    let covariance = settled.covariance.unwrap_or(Covariance::Diagonal);
+    let mut divided = Array2::zeros((memberships.nrows(), found.iter().map(Array2::ncols).sum()));
+    let (mut components, mut origins) = (Vec::new(), Vec::new());
+    for (parent, (within, group)) in found.iter().zip(&groups).enumerate() {
+        let (whole, parts) = (&mixture.components[parent], within.ncols());
+        let mut columns = divided.slice_mut(s![.., origins.len()..origins.len() + parts]);
+        if parts == 1 {
+            columns.fill(1.0);
+            components.push(whole.clone());
+            origins.push(None);
+        } else {
+            let own = points.values.select(Axis(0), group);
+            let gaussians =
+                Mixture::of_groups(own.view(), &members(&most_probable(within.view()), parts), covariance);
+            // Samples of other components have no place on this one's own PCs.
+            columns.assign(&gaussians.responsibilities(points.values.view()));
+            group.iter().zip(within.rows()).for_each(|(&sample, row)| columns.row_mut(sample).assign(&row));
+            let scaled =
+                |part: super::Component| super::Component { weight: part.weight * whole.weight, ..part };
+            components.extend(gaussians.components.into_iter().map(scaled));
+            origins.extend((0..parts).map(Some));
+        }
+        columns *= &memberships.column(parent).insert_axis(Axis(1));
+    }
+    (*mixture, *memberships) = (Mixture { components }, divided);
+    Ok(origins)
+}
+
+/// Puts the largest cluster first, and returns the old number of each.
+fn by_size(Partition { mixture, memberships, .. }: &mut Partition) -> Vec<usize> {
+    let groups = members(&most_probable(memberships.view()), mixture.k());
+    let mut order: Vec<usize> = (0..groups.len()).collect();
+    order.sort_by_key(|&cluster| (Reverse(groups[cluster].len()), groups[cluster].first()));
+    mixture.components = crate::data::pick(&mixture.components, &order);
+    *memberships = Array2::from_shape_fn(memberships.dim(), |(sample, k)| memberships[[sample, order[k]]]);
+    order
+}
+
+/// The components on the leading axes, as far as none of those was left out.
+fn gaussians(mixture: &Mixture, points: &Points) -> Vec<Gaussian> {
+    let axes = points.columns.iter().enumerate().take_while(|(axis, column)| axis == *column).count();
+    if axes == 0 || points.columns.len() > MOST_MATRIX_AXES {
+        return Vec::new();
+    }
+    let gaussian = |component: &super::Component| Gaussian {
+        mean: component.mean.slice(s![..axes]).to_vec(),
+        covariance: component.spread.matrix().slice_move(s![..axes, ..axes]),
+    };
+    mixture.components.iter().map(gaussian).collect()
+}

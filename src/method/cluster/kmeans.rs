@@ -1,0 +1,160 @@
+//! k-means by Lloyd's algorithm (Lloyd 1982), from greedy k-means++ centres (Arthur and
+//! Vassilvitskii 2007).
+
+use ndarray::{Array1, Array2, Axis};
+use rand::Rng;
+use rayon::prelude::*;
+
+use super::task_rng;
+use crate::kernel::{
+    Width,
+    cluster::{LANES, Lanes, Tiles, approach, reassign},
+};
+
+/// Every start runs until a step gains less than this share of the sum of squares; the best then
+/// runs until no point moves.
+const TRIAL_TOLERANCE: f64 = 2e-5;
+const UNASSIGNED: u32 = u32::MAX;
+
+/// Points divided among centres.
+#[derive(Clone, Debug)]
+pub(super) struct KMeans {
+    /// Clusters × axes: the mean of each cluster.
+    pub centres: Array2<f64>,
+    /// The within-cluster sum of squares.
+    pub wcss: f64,
+    pub converged: bool,
+    labels: Vec<u32>,
+    sums: Array2<f64>,
+    sizes: Array1<f64>,
+}
+
+/// The best of `restarts` starts. There must be `k` different points.
+pub(super) fn best(tiles: &Tiles, k: usize, restarts: usize, iterations: usize, seed: u64) -> KMeans {
+    let starts = (0..if k == 1 { 1 } else { restarts }).into_par_iter().with_max_len(1);
+    let trials = starts.map(|number| (start(tiles, k, iterations, &mut task_rng(seed, [k, number])), number));
+    let (best, _) =
+        trials.min_by(|a, b| a.0.wcss.total_cmp(&b.0.wcss).then(a.1.cmp(&b.1))).expect("one start");
+    best.iterated(tiles, iterations, 0.0)
+}
+
+/// One start, roughly converged.
+pub(super) fn start(tiles: &Tiles, k: usize, iterations: usize, rng: &mut impl Rng) -> KMeans {
+    KMeans::at(plus_plus(tiles, k, rng), tiles.points()).iterated(tiles, iterations, TRIAL_TOLERANCE)
+}
+
+/// Each new centre is the best of a few points drawn in proportion to their squared distance from
+/// the centres so far.
+fn plus_plus(tiles: &Tiles, k: usize, rng: &mut impl Rng) -> Array2<f64> {
+    let mut distances = vec![Lanes::splat(f64::MAX); tiles.count()];
+    let (mut trial, mut kept) = (distances.clone(), distances.clone());
+    let mut centres = Array2::zeros((k, tiles.axes()));
+    for (number, mut centre) in centres.rows_mut().into_iter().enumerate() {
+        let candidates = match number {
+            0 => vec![rng.gen_range(0..tiles.points())],
+            _ => draw(&distances, 2 + (k as f64).ln() as usize, rng),
+        };
+        let mut least = f64::INFINITY;
+        for candidate in candidates {
+            let point: Vec<f64> = tiles.point(candidate).collect();
+            let total = approach(Width::widest(), tiles, &point, &distances, &mut trial);
+            if total < least {
+                least = total;
+                centre.assign(&Array1::from(point));
+                std::mem::swap(&mut trial, &mut kept);
+            }
+        }
+        std::mem::swap(&mut distances, &mut kept);
+    }
+    centres
+}
+
+/// Draws points in proportion to `weights`: first a tile, then a lane.
+fn draw(weights: &[Lanes], count: usize, rng: &mut impl Rng) -> Vec<usize> {
+    use rand::distributions::WeightedIndex;
+    let total = |lanes: &Lanes| ndarray::aview1(&lanes.0).sum();
+    let Ok(tiles) = WeightedIndex::new(weights.iter().map(total)) else { return vec![0] };
+    let mut point = || {
+        let tile = rng.sample(&tiles);
+        tile * LANES + WeightedIndex::new(weights[tile].0).map_or(0, |lanes| rng.sample(lanes))
+    };
+    (0..count).map(|_| point()).collect()
+}
+
+impl KMeans {
+    pub fn at(centres: Array2<f64>, points: usize) -> Self {
+        Self {
+            wcss: f64::INFINITY,
+            converged: false,
+            labels: vec![UNASSIGNED; points],
+            sums: Array2::zeros(centres.dim()),
+            sizes: Array1::zeros(centres.nrows()),
+            centres,
+        }
+    }
+
+    pub fn labels(&self) -> Vec<usize> {
+        self.labels.iter().map(|&label| label as usize).collect()
+    }
+
+    /// Lloyd's steps, until no point moves or a step gains no more than `tolerance` of the sum of
+    /// squares. Every true step lowers that sum, so this also ends a cycle caused by rounding.
+    pub fn iterated(mut self, tiles: &Tiles, iterations: usize, tolerance: f64) -> Self {
+        let mut moved = Vec::new();
+        for _ in 0..iterations {
+            let centres = self.centres.as_slice().expect("centres are in standard layout");
+            let wcss = reassign(Width::widest(), tiles, centres, &mut self.labels, &mut moved);
+            self.converged = moved.is_empty() || wcss >= self.wcss * (1.0 - tolerance);
+            self.wcss = wcss;
+            for (point, from, to) in moved.drain(..) {
+                self.transfer(tiles, point, from, to);
+            }
+            self.mend_empty(tiles);
+            self.centres = &self.sums / &self.sizes.view().insert_axis(Axis(1));
+            if self.converged {
+                break;
+            }
+        }
+        self
+    }
+
+    /// Only the points that move touch the sums, and late in a run they are few.
+    fn transfer(&mut self, tiles: &Tiles, point: usize, from: u32, to: u32) {
+        let sums = self.sums.as_slice_mut().expect("sums are in standard layout");
+        for (label, sign) in [(from, -1.0), (to, 1.0)] {
+            if label != UNASSIGNED {
+                let sums = &mut sums[label as usize * tiles.axes()..];
+                sums.iter_mut().zip(tiles.point(point)).for_each(|(sum, x)| *sum += sign * x);
+                self.sizes[label as usize] += sign;
+            }
+        }
+    }
+
+    /// Gives each empty cluster the point that lies farthest from its centre.
+    fn mend_empty(&mut self, tiles: &Tiles) {
+        while let Some(empty) = self.sizes.iter().position(|&size| size == 0.0) {
+            let distance = |point: usize| -> f64 {
+                let centre = self.centres.row(self.labels[point] as usize);
+                tiles.point(point).zip(centre).map(|(x, centre)| (x - centre).powi(2)).sum()
+            };
+            let spare = (0..tiles.points()).filter(|&point| self.sizes[self.labels[point] as usize] > 1.0);
+            let farthest = spare.max_by(|&a, &b| distance(a).total_cmp(&distance(b))).expect("k ≤ n");
+            let from = std::mem::replace(&mut self.labels[farthest], empty as u32);
+            self.transfer(tiles, farthest, from, empty as u32);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn a_centre_that_attracts_nothing_takes_the_farthest_point() {
+        let tiles = Tiles::new(array![[0.0], [1.0], [10.0]].view());
+        let fit = KMeans::at(array![[0.0], [99.0]], 3).iterated(&tiles, 10, 0.0);
+        assert_eq!((fit.labels(), fit.wcss, fit.converged), (vec![0, 0, 1], 0.5, true));
+    }
+}

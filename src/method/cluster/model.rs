@@ -1,0 +1,182 @@
+//! Fitted clusters: what assigns new points and draws them, and its form in a model file.
+
+use ndarray::{Array1, Array2, Array3, ArrayView2, Axis};
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
+use super::{
+    Component, Mixture, Spread,
+    summary::{certain, most_probable},
+    task_rng,
+};
+use crate::{
+    Error, Result,
+    data::{Archive, Space},
+    kernel::{
+        Width,
+        cluster::{Tiles, reassign},
+    },
+};
+
+/// Clusters on the axes of an embedding or the columns of a table.
+#[derive(Clone, Debug)]
+pub struct ClusterModel {
+    /// The embedding that was clustered; `None` for a table as it is.
+    pub space: Option<Space>,
+    /// One component a cluster.
+    pub mixture: Mixture,
+    /// The column of the embedding or table that each axis of the mixture is, rising.
+    pub(super) columns: Vec<usize>,
+    /// Whether a point belongs wholly to the nearest mean, as in k-means.
+    pub(super) nearest_mean: bool,
+    /// How many samples were clustered.
+    pub(super) samples: usize,
+}
+
+/// Where points fall among the clusters.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignment {
+    /// Each point's cluster, from 0.
+    pub labels: Vec<usize>,
+    /// Points × clusters: the probability of membership.
+    pub memberships: Array2<f64>,
+    /// Whether each point lies far from every cluster.
+    pub outliers: Vec<bool>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Settings {
+    space: Option<Space>,
+    columns: Vec<usize>,
+    nearest_mean: bool,
+    samples: usize,
+    freedoms: Vec<Option<f64>>,
+}
+
+impl ClusterModel {
+    /// The number of clusters.
+    pub fn k(&self) -> usize {
+        self.mixture.k()
+    }
+
+    /// How many leading columns of the embedding or table it reads.
+    pub fn axes(&self) -> usize {
+        self.columns.last().map_or(0, |last| last + 1)
+    }
+
+    /// Assigns each row on its own. A missing cell takes the mean of the samples that were clustered.
+    pub fn assign(&self, points: ArrayView2<f64>) -> Result<Assignment> {
+        if points.ncols() < self.axes() {
+            let (needed, given) = (self.axes(), points.ncols());
+            return Err(Error::Data(format!(
+                "the clusters lie on {needed} axes and the points have {given}"
+            )));
+        }
+        let mean = |axis: usize| self.mixture.components.iter().map(|c| c.weight * c.mean[axis]).sum::<f64>();
+        let cell = |(row, axis): (usize, usize)| match points[[row, self.columns[axis]]] {
+            x if x.is_nan() => mean(axis),
+            x => x.clamp(-1e100, 1e100),
+        };
+        Ok(self.assign_tiles(&Tiles::new(
+            Array2::from_shape_fn((points.nrows(), self.columns.len()), cell).view(),
+        )))
+    }
+
+    pub(super) fn assign_tiles(&self, tiles: &Tiles) -> Assignment {
+        let (mut memberships, distances) = self.mixture.posterior(tiles);
+        if self.nearest_mean {
+            let means: Vec<f64> = self.means().iter().copied().collect();
+            let mut nearest = vec![0; tiles.points()];
+            reassign(Width::widest(), tiles, &means, &mut nearest, &mut Vec::new());
+            memberships =
+                certain(&nearest.into_iter().map(|label| label as usize).collect::<Vec<_>>(), self.k());
+        }
+        // Among Gaussian clusters, one data set in a hundred would have any outlier.
+        let limit = ChiSquared::new(tiles.axes() as f64).expect("an axis");
+        let limit = limit.inverse_cdf(1.0 - 0.01 / self.samples.clamp(1, 1 << 30) as f64);
+        let outliers = distances.iter().map(|&distance| distance > limit).collect();
+        Assignment { labels: most_probable(memberships.view()), memberships, outliers }
+    }
+
+    /// Draws `n` points from a cluster, counted from 0, with [`Self::axes`] columns. Any column that
+    /// was not clustered is 0.
+    pub fn sample(&self, cluster: usize, n: usize, seed: u64) -> Result<Array2<f64>> {
+        let absent =
+            || Error::Usage(format!("there is no cluster {}: the model has {}", cluster + 1, self.k()));
+        let component = self.mixture.components.get(cluster).ok_or_else(absent)?;
+        let drawn = component.sample(n, &mut task_rng(seed, [cluster, 0]));
+        let mut points = Array2::zeros((n, self.axes()));
+        self.columns
+            .iter()
+            .zip(drawn.columns())
+            .for_each(|(&column, drawn)| points.column_mut(column).assign(&drawn));
+        Ok(points)
+    }
+
+    /// Clusters × clustered axes.
+    pub fn means(&self) -> Array2<f64> {
+        Array2::from_shape_fn((self.k(), self.columns.len()), |(k, axis)| {
+            self.mixture.components[k].mean[axis]
+        })
+    }
+
+    /// The model as `cluster.*` entries.
+    pub fn to_archive(&self) -> Archive {
+        let (components, axes) = (&self.mixture.components, self.columns.len());
+        let settings = Settings {
+            space: self.space,
+            columns: self.columns.clone(),
+            nearest_mean: self.nearest_mean,
+            samples: self.samples,
+            freedoms: components.iter().map(|component| component.freedom).collect(),
+        };
+        let rows = if matches!(components[0].spread, Spread::Full(_)) { axes } else { 1 };
+        let spreads =
+            Array3::from_shape_fn((self.k(), rows, axes), |(k, row, axis)| match &components[k].spread {
+                Spread::Diagonal(variances) => variances[axis],
+                Spread::Full(matrix) => matrix[[row, axis]],
+            });
+        let mut archive = Archive::default();
+        archive.put_setting("cluster.model", &settings);
+        archive.put(
+            "cluster.weights",
+            components.iter().map(|component| component.weight).collect::<Array1<_>>(),
+        );
+        archive.put("cluster.means", self.means());
+        archive.put("cluster.covariances", spreads);
+        archive
+    }
+
+    /// Reads what [`Self::to_archive`] wrote.
+    pub fn from_archive(archive: &Archive) -> Result<Self> {
+        let Settings { space, columns, nearest_mean, samples, freedoms } =
+            archive.setting("cluster.model")?;
+        let weights: Vec<f64> = archive.list("cluster.weights")?;
+        let means: Array2<f64> = archive.get("cluster.means")?;
+        let spreads: Array3<f64> = archive.get("cluster.covariances")?;
+        let ((k, rows, axes), damaged) = (spreads.dim(), || Archive::damaged("cluster.model"));
+        let agree = k > 0 && axes > 0 && (rows == 1 || rows == axes) && means.dim() == (k, axes);
+        let rising = columns.is_sorted_by(|a, b| a < b) && columns.last() < Some(&(1 << 24));
+        if !(agree && rising && columns.len() == axes && weights.len() == k && freedoms.len() == k) {
+            return Err(damaged());
+        }
+        let component = |k: usize| {
+            let matrix = spreads.index_axis(Axis(0), k);
+            let spread = match rows {
+                1 => Spread::Diagonal(matrix.row(0).to_owned()),
+                _ => Spread::Full(matrix.to_owned()),
+            };
+            let scales = spread.variances().into_iter().chain([weights[k]]).chain(freedoms[k]);
+            let sound = scales.into_iter().all(|x| x > 0.0 && x.is_finite())
+                && means.row(k).iter().chain(&matrix).all(|x| x.is_finite());
+            sound.then(|| Component {
+                weight: weights[k],
+                mean: means.row(k).to_owned(),
+                spread,
+                freedom: freedoms[k],
+            })
+        };
+        let components = (0..k).map(component).collect::<Option<_>>().ok_or_else(damaged)?;
+        Ok(Self { space, mixture: Mixture { components }, columns, nearest_mean, samples })
+    }
+}

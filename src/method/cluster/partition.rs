@@ -1,0 +1,212 @@
+//! One run of the chosen method: the candidates that it weighed, and the one that it chose.
+
+use ndarray::{Array2, ArrayView2, CowArray, Ix2};
+use rayon::prelude::*;
+
+use super::{
+    ClusterParams, Covariance, KRange, Method, Mixture, dbscan,
+    elbow::Curve,
+    kmeans::{self, KMeans},
+    mixture::{Fit, Search},
+    params::MOST_CLUSTERS,
+    points::distinct,
+    silhouette::{self, Survey},
+    some_rows,
+    summary::{certain, members, rows_of, wcss},
+};
+use crate::{Error, Progress, Result, data::wording::count, kernel::cluster::Tiles};
+
+/// One division of the samples that was considered.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Candidate {
+    /// The number of clusters.
+    pub k: usize,
+    /// A mixture's covariance.
+    pub covariance: Option<Covariance>,
+    /// A mixture's log-likelihood; NaN for other methods, as are `bic` and `icl`.
+    pub log_likelihood: f64,
+    /// -2 log-likelihood + parameters × ln n. Lower is better.
+    pub bic: f64,
+    /// BIC - 2 Σ ln(highest membership).
+    pub icl: f64,
+    /// The within-cluster sum of squares.
+    pub wcss: f64,
+    /// The mean silhouette; NaN for one cluster.
+    pub silhouette: f64,
+    /// Whether it was the one chosen.
+    pub chosen: bool,
+}
+
+/// The chosen clusters, in no particular order.
+pub(super) struct Partition {
+    pub mixture: Mixture,
+    pub memberships: Array2<f64>,
+    /// The points that DBSCAN left out.
+    pub noise: Option<Vec<bool>>,
+    pub converged: bool,
+    /// The parameters with every choice filled in, which would find these clusters with no search.
+    pub settled: ClusterParams,
+    pub candidates: Vec<Candidate>,
+}
+
+/// A method's input.
+pub(super) struct Job<'a> {
+    pub params: &'a ClusterParams,
+    pub points: ArrayView2<'a, f64>,
+    /// The rows on which K is chosen.
+    sample: CowArray<'a, f64, Ix2>,
+    range: Option<KRange>,
+    distinct: usize,
+    seed: u64,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(params: &'a ClusterParams, points: ArrayView2<'a, f64>, seed: u64) -> Result<Self> {
+        let wanted = params.search_samples.max(params.k.map_or(0, |range| 50 * range.most));
+        let mut sample = CowArray::from(points);
+        let mut different = distinct(points, MOST_CLUSTERS);
+        if points.nrows() > wanted {
+            let fewer = rows_of(points, &some_rows(points.nrows(), wanted, seed));
+            if distinct(fewer.view(), different) == different {
+                sample = fewer.into();
+            }
+        }
+        if let Some(KRange { least, .. }) = params.k.filter(|range| range.least > different) {
+            let (all, different) = (count(points.nrows(), "sample"), count(different, "different point"));
+            return Err(Error::Unsuitable(format!(
+                "{least} clusters cannot be made of {all} at {different}; lower -k"
+            )));
+        }
+        different = different.min(params.k.map_or(MOST_CLUSTERS, |range| range.most + 2));
+        let range = params.k.map(|range| KRange { most: range.most.min(different), ..range });
+        Ok(Self { params, points, sample, range, distinct: different, seed })
+    }
+
+    /// The points that the candidates describe: all of them, unless K is searched without limit.
+    pub fn compared(&self) -> ArrayView2<'_, f64> {
+        let whole = self.range.is_some() || self.params.method == Method::Dbscan;
+        if whole { self.points.view() } else { self.sample.view() }
+    }
+
+    pub fn survey(&self, points: ArrayView2<f64>) -> Survey {
+        Survey::new(points, some_rows(points.nrows(), silhouette::MOST_SAMPLES, self.seed))
+    }
+
+    /// Candidates are described only if there is a survey of [`Self::compared`].
+    pub fn run(&self, survey: Option<&Survey>, progress: &dyn Progress) -> Result<Partition> {
+        match self.params.method {
+            Method::Gmm => Ok(self.mixture(survey, progress)),
+            Method::Kmeans => Ok(self.kmeans(survey, progress)),
+            Method::Dbscan => self.dbscan(survey),
+        }
+    }
+
+    fn candidate(&self, survey: &Survey, labels: &[usize], k: usize, chosen: bool) -> Candidate {
+        Candidate {
+            k,
+            covariance: None,
+            log_likelihood: f64::NAN,
+            bic: f64::NAN,
+            icl: f64::NAN,
+            wcss: wcss(self.compared(), labels, k),
+            silhouette: survey.reach(labels, k).mean(),
+            chosen,
+        }
+    }
+
+    fn mixture(&self, survey: Option<&Survey>, progress: &dyn Progress) -> Partition {
+        let search =
+            Search { params: self.params, range: self.range, distinct: self.distinct, seed: self.seed };
+        let fits = search.run(self.points, self.sample.view(), progress);
+        let best = Fit::best(&fits, self.params.criterion).expect("one fit at least");
+        let tiles = Tiles::new(self.compared());
+        let describe = |fit: &Fit| {
+            let Fit { mixture, covariance, log_likelihood, bic, icl, .. } = fit;
+            let plain =
+                self.candidate(survey?, &mixture.labels(&tiles), mixture.k(), std::ptr::eq(fit, best));
+            Some(Candidate {
+                covariance: Some(*covariance),
+                log_likelihood: *log_likelihood,
+                bic: *bic,
+                icl: *icl,
+                ..plain
+            })
+        };
+        let eligible = fits.par_iter().filter(|fit| fit.sound || self.range.is_some());
+        let candidates = eligible.filter_map(describe).collect();
+        let on_sample = tiles.points() < self.points.nrows();
+        let best = if on_sample { search.extended(best.clone(), self.points) } else { best.clone() };
+        let settled = ClusterParams {
+            k: Some(KRange::only(best.mixture.k())),
+            covariance: Some(best.covariance),
+            tails: Some(self.params.tails()),
+            ..self.params.clone()
+        };
+        let memberships = best.mixture.responsibilities(self.points);
+        Partition {
+            mixture: best.mixture,
+            memberships,
+            noise: None,
+            converged: best.converged,
+            settled,
+            candidates,
+        }
+    }
+
+    fn kmeans(&self, survey: Option<&Survey>, progress: &dyn Progress) -> Partition {
+        let (compared, &ClusterParams { restarts, max_iterations, .. }) = (self.compared(), self.params);
+        let tiles = Tiles::new(compared);
+        let KRange { least, most } = self.range.unwrap_or(KRange { least: 1, most: self.distinct });
+        let total = wcss(compared, &vec![0; tiles.points()], 1);
+        let mut curve = Curve { total, least, sums: Vec::new(), axes: tiles.axes(), points: tiles.points() };
+        let mut fits: Vec<KMeans> = Vec::new();
+        progress.start(self.range.map_or(0, |_| (most + 1 - least) as u64));
+        while least + fits.len() <= most && (self.range.is_some() || curve.is_open()) {
+            let next = least + fits.len();
+            let last = if self.range.is_some() { most } else { most.min(next + 3) };
+            let batch = (next..last + 1).into_par_iter().with_max_len(1);
+            let fit = |k| kmeans::best(&tiles, k, restarts, max_iterations, self.seed);
+            fits.par_extend(batch.map(fit).inspect(|_| progress.advance(1)));
+            curve.sums = fits.iter().map(|fit| fit.wcss).collect();
+        }
+        let k = curve.elbow();
+        let describe = |fit: &KMeans| {
+            Some(self.candidate(survey?, &fit.labels(), fit.centres.nrows(), fit.centres.nrows() == k))
+        };
+        let candidates = fits.par_iter().filter_map(describe).collect();
+        let mut best = fits.swap_remove(k - least);
+        if tiles.points() < self.points.nrows() {
+            best = KMeans::at(best.centres, self.points.nrows()).iterated(
+                &Tiles::new(self.points),
+                max_iterations,
+                0.0,
+            );
+        }
+        let settled = ClusterParams { k: Some(KRange::only(k)), ..self.params.clone() };
+        Partition { converged: best.converged, ..self.of_labels(&best.labels(), settled, candidates) }
+    }
+
+    fn dbscan(&self, survey: Option<&Survey>) -> Result<Partition> {
+        let radius = self.params.eps.unwrap_or_else(|| dbscan::radius(self.points, self.params.min_points));
+        let (labels, noise) = dbscan::labels(self.points, radius, self.params.min_points)?;
+        let k = labels.iter().max().map_or(1, |last| last + 1);
+        let candidates = survey.map(|survey| self.candidate(survey, &labels, k, true)).into_iter().collect();
+        let settled = ClusterParams { eps: Some(radius), ..self.params.clone() };
+        Ok(Partition { noise: Some(noise), ..self.of_labels(&labels, settled, candidates) })
+    }
+
+    /// Clusters with sharp borders, each described by a Gaussian.
+    fn of_labels(&self, labels: &[usize], settled: ClusterParams, candidates: Vec<Candidate>) -> Partition {
+        let k = labels.iter().max().map_or(1, |last| last + 1);
+        let covariance = if self.points.ncols() <= 64 { Covariance::Full } else { Covariance::Diagonal };
+        let mixture = Mixture::of_groups(self.points, &members(labels, k), covariance);
+        Partition {
+            mixture,
+            memberships: certain(labels, k),
+            noise: None,
+            converged: true,
+            settled,
+            candidates,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Silhouettes (Rousseeuw 1987), and the coarser level of clusters that they reveal.
+
+use ndarray::{Array2, ArrayView2, Axis};
+use rayon::prelude::*;
+
+use super::summary::members;
+use crate::kernel::{
+    Width,
+    cluster::{Lanes, Tiles, add_row, approach},
+};
+
+/// The cost is quadratic, so silhouettes are measured among this many samples at most.
+pub(super) const MOST_SAMPLES: usize = 2000;
+
+/// The distances among some of the points.
+pub(super) struct Survey {
+    rows: Vec<usize>,
+    distances: Vec<Vec<f32>>,
+}
+
+/// For each cluster, its surveyed points and the sum of their distances to every surveyed point.
+#[derive(Clone)]
+pub(super) struct Reach(Vec<(Vec<usize>, Vec<f32>)>);
+
+impl Survey {
+    pub fn new(points: ArrayView2<f64>, rows: Vec<usize>) -> Self {
+        let tiles = Tiles::of_rows(points, &rows);
+        let far = vec![Lanes::splat(f64::MAX); tiles.count()];
+        // Silhouettes are ratios, so any unit will do that keeps distances within an f32.
+        let unit = points.iter().fold(0.0, |most: f64, x| most.max(x.abs())).recip();
+        let from = |point: usize| {
+            let mut squares = far.clone();
+            approach(Width::widest(), &tiles, &tiles.point(point).collect::<Vec<_>>(), &far, &mut squares);
+            let mut row = Vec::with_capacity(squares.len() * far[0].0.len());
+            squares.iter().for_each(|lanes| row.extend(lanes.0.map(|x| ((x * unit * unit) as f32).sqrt())));
+            row
+        };
+        Self { distances: (0..rows.len()).into_par_iter().map(from).collect(), rows }
+    }
+
+    /// `labels` are those of all the points.
+    pub fn reach(&self, labels: &[usize], k: usize) -> Reach {
+        let labels: Vec<usize> = self.rows.iter().map(|&row| labels[row]).collect();
+        let sum = |group: Vec<usize>| {
+            let mut sums = vec![0.0; labels.len()];
+            group.iter().for_each(|&point| add_row(Width::widest(), &mut sums, &self.distances[point]));
+            (group, sums)
+        };
+        Reach(members(&labels, k).into_iter().map(sum).collect())
+    }
+}
+
+impl Reach {
+    /// The sum of the silhouettes of one cluster's points; NaN if there is no other cluster.
+    fn total(&self, cluster: usize) -> f64 {
+        let (group, within) = &self.0[cluster];
+        let others =
+            || self.0.iter().enumerate().filter(|(other, (group, _))| *other != cluster && !group.is_empty());
+        let silhouette = |&point: &usize| {
+            let own = within[point] / (group.len() - 1) as f32;
+            let next =
+                others().map(|(_, (group, sums))| sums[point] / group.len() as f32).fold(f32::NAN, f32::min);
+            if next.is_nan() || group.len() > 1 && own.max(next) > 0.0 {
+                (next - own) / own.max(next)
+            } else {
+                0.0
+            }
+        };
+        group.iter().map(silhouette).map(f64::from).sum()
+    }
+
+    /// The mean silhouette of each cluster.
+    pub fn by_cluster(&self) -> Vec<f64> {
+        (0..self.0.len()).map(|cluster| self.total(cluster) / self.0[cluster].0.len() as f64).collect()
+    }
+
+    /// The mean silhouette of all points.
+    pub fn mean(&self) -> f64 {
+        (0..self.0.len()).map(|cluster| self.total(cluster)).sum::<f64>() / self.0[0].1.len() as f64
+    }
+
+    /// Merges clusters by Ward's rule on their `means`, and returns each one's group at the level
+    /// with the best silhouette, if that is good and better than the clusters' own.
+    pub fn coarse_level(mut self, mut means: Array2<f64>, sizes: &[usize]) -> Option<Vec<usize>> {
+        const GOOD: f64 = 0.5;
+        let mut sizes: Vec<f64> = sizes.iter().map(|&size| size.max(1) as f64).collect();
+        let mut groups: Vec<usize> = (0..sizes.len()).collect();
+        let (mut to_beat, mut best) = ((self.mean() + 0.02).max(GOOD), None);
+        while sizes.len() > 2 {
+            let (kept, gone) = cheapest_merge(means.view(), &sizes);
+            let share = sizes[gone] / (sizes[kept] + sizes[gone]);
+            let step = (&means.row(gone) - &means.row(kept)) * share;
+            means.row_mut(kept).scaled_add(1.0, &step);
+            means.remove_index(Axis(0), gone);
+            sizes[kept] += sizes.remove(gone);
+            let (points, sums) = self.0.remove(gone);
+            self.0[kept].0.extend(points);
+            add_row(Width::widest(), &mut self.0[kept].1, &sums);
+            for group in &mut groups {
+                *group = if *group == gone { kept } else { *group - usize::from(*group > gone) };
+            }
+            let silhouette = self.mean();
+            if silhouette > to_beat {
+                (to_beat, best) = (silhouette, Some(groups.clone()));
+            }
+        }
+        best
+    }
+}
+
+fn cheapest_merge(means: ArrayView2<f64>, sizes: &[f64]) -> (usize, usize) {
+    let cost = |(a, b): (usize, usize)| {
+        let squared: f64 = means.row(a).iter().zip(means.row(b)).map(|(a, b)| (a - b).powi(2)).sum();
+        (squared * sizes[a] * sizes[b] / (sizes[a] + sizes[b]), (a, b))
+    };
+    let pairs = (0..sizes.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+    pairs.map(cost).min_by(|a, b| a.0.total_cmp(&b.0)).expect("two clusters").1
+}

@@ -1,0 +1,43 @@
+//! The finished clusters beside the sheet's groups.
+
+use crate::{
+    Result,
+    data::{
+        Clustering, Sheet, Table,
+        wording::{count, some_of},
+    },
+    method::cluster::{CrossTable, suspects},
+    pipeline::Context,
+};
+
+pub(super) fn compare(sheet: &Sheet, clustering: &Clustering, context: &mut Context) -> Result<()> {
+    let groups = sheet.groups(&clustering.samples).filter(|groups| !groups.names.is_empty());
+    let (Some(groups), Some(column)) = (groups, &sheet.group_by) else { return Ok(()) };
+    let cross = CrossTable::of_groups(&groups, clustering);
+    let counts = cross.0.mapv(|count| count as f64);
+    let table = Table::default().text("group", &groups.names);
+    context.table("groups", table.matrix(counts.view(), |cluster| format!("cluster{}", cluster + 1)))?;
+    context.finding(format!(
+        "Against the {} of `{column}`, the clusters have an adjusted Rand index of {:.3} (1 is the same division, 0 is chance).",
+        count(groups.names.len(), "group"),
+        cross.adjusted_rand_index()
+    ));
+
+    let suspects = suspects(&groups, clustering);
+    let samples = || suspects.iter().map(|suspect| &clustering.samples[suspect.sample]);
+    let table = Table::default()
+        .text("sample", samples())
+        .text("group", suspects.iter().map(|suspect| &groups.names[suspect.group]))
+        .counts("cluster", suspects.iter().map(|suspect| clustering.labels[suspect.sample] + 1))
+        .text("resembles", suspects.iter().map(|suspect| &groups.names[suspect.resembles]));
+    context.table("suspects", table)?;
+    if !suspects.is_empty() {
+        context.warning(format!(
+            "The label of {} looks wrong, since the rest of the group clusters elsewhere: {}. See {}.suspects.tsv.",
+            count(suspects.len(), "sample"),
+            some_of(samples()),
+            context.name()
+        ));
+    }
+    Ok(())
+}
