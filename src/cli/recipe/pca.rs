@@ -8,7 +8,7 @@ use super::{
     input::{InputOptions, Source},
     model,
     report::FigureOptions,
-    table::VariableGeneOptions,
+    table::{VariableGeneOptions, add_association},
 };
 use crate::{
     Error, Result,
@@ -60,6 +60,7 @@ impl PcaOptions {
         let mut stage = self.pca.clone();
         (stage.params.spare_axes, stage.params.untested) = (spare_axes, source.as_is);
         let pca = plan.add("pca", stage, [matrix].into_iter().chain(kinship));
+        add_association(plan, source, matrix, pca);
         Ok(Axes { matrix, kinship, pca })
     }
 }
