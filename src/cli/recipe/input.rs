@@ -5,7 +5,7 @@ use clap::Args;
 use super::{
     genotypes::{GenotypeOptions, parts_among},
     table::{SheetOptions, TableOptions},
-    tree,
+    tree::AlignmentOptions,
 };
 use crate::{
     Error, Result,
@@ -54,11 +54,13 @@ pub struct InputOptions {
     #[command(flatten)]
     pub files: Files,
     #[command(flatten)]
-    sheet: SheetOptions,
+    pub sheet: SheetOptions,
     #[command(flatten)]
     genotypes: GenotypeOptions,
     #[command(flatten)]
     pub table: TableOptions,
+    #[command(flatten)]
+    alignment: AlignmentOptions,
 }
 
 /// The stages that give the input.
@@ -83,7 +85,7 @@ impl InputOptions {
             Format::Genotypes => self.genotypes.add_to(plan, &self.files)?,
             Format::Table => self.table.add_to(plan, &self.files)?,
             Format::Alignment | Format::Distances => {
-                let read = tree::add_reader(plan, format, &self.files)?;
+                let read = self.alignment.add_reader(plan, format, &self.files)?;
                 (read, read)
             }
         };

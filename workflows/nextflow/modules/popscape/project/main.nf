@@ -1,0 +1,39 @@
+process POPSCAPE_PROJECT {
+    tag "${meta.id}"
+    label 'process_low'
+
+    conda "${moduleDir}/environment.yml"
+    container 'popscape:0.1.0'
+
+    input:
+    // Files are staged in folders and found by the shell, so no name is pasted into the script.
+    tuple val(meta), path(data, stageAs: 'input/*'), path(model, stageAs: 'model/*')
+
+    output:
+    tuple val(meta), path("*.projected.tsv"), emit: projected
+    tuple val("${task.process}"), val('popscape'), eval("popscape --version | cut -d ' ' -f 2"), emit: versions_popscape, topic: versions
+
+    when:
+    task.ext.when == null || task.ext.when
+
+    script:
+    def args = task.ext.args ?: ''
+    def prefix = task.ext.prefix ?: "${meta.id}"
+    def memory = task.memory ? "--memory ${task.memory.toMega()}MiB" : ''
+    """
+    popscape project \\
+        input/* \\
+        --model model/* \\
+        --out . \\
+        --prefix '${prefix}' \\
+        --threads ${task.cpus} \\
+        ${memory} \\
+        ${args}
+    """
+
+    stub:
+    def prefix = task.ext.prefix ?: "${meta.id}"
+    """
+    touch '${prefix}.projected.tsv'
+    """
+}
