@@ -55,11 +55,8 @@ pub fn figures(study: &Study, stage: &str, tree: &Tree) -> Vec<Figure> {
     };
     let drawing = Drawing { layout, names, strips, colors };
     let title = format!("Tree of {} ({stage})", format!("{:?}", tree.leaves).to_lowercase());
-    let caption = if tree.rooted {
-        ""
-    } else {
-        "The tree has no root, and is drawn from the middle of its longest path."
-    };
+    let caption =
+        if tree.rooted { "" } else { "The tree has no root, and is drawn from the fork nearest its middle." };
     let mut figures = vec![Figure::new(stage.to_owned(), &title, caption, drawing.rectangular())];
     if tree.leaves != Leaves::Groups {
         figures.push(Figure::new(format!("{stage}.circular"), &title, caption, drawing.circular()));

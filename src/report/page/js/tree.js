@@ -26,7 +26,7 @@ class TreePlot extends PointPlot {
       this.isCircular = index === 1;
       this.show([0, 0], [1, 1]);
     });
-    this.addControls(...(tree.rooted ? [] : [make("span", {}, "drawn from its midpoint")]), shape);
+    this.addControls(...(tree.rooted ? [] : [make("span", {}, "unrooted")]), shape);
   }
 
   /**
