@@ -30,7 +30,7 @@ impl Stage for JoinSheet {
     const KIND: &str = "sheet";
     const ABOUT: &str = "Join a sample sheet to the samples by name";
     const INPUTS: &[Slot] =
-        &[Slot::one(&[Kind::Genotypes, Kind::Features, Kind::Alignment, Kind::Distances])];
+        &[Slot::one(&[Kind::Genotypes, Kind::Features, Kind::Alignment, Kind::Distances, Kind::Pca])];
     const OUTPUT: Kind = Kind::Sheet;
 
     fn files(&self) -> Vec<PathBuf> {
