@@ -112,8 +112,10 @@ impl<'a> GenotypesBuilder<'a> {
         let rewrite_span = |span: &Range<usize>| {
             let mut rows = Vec::with_capacity(span.len() * coding.row_bytes(samples.len()));
             span.clone().for_each(|variant| rewrite(source.row(variant), &mut rows));
-            // The copy takes the place of a mapped source in memory.
-            source.release(span.clone());
+            // A large copy takes the place of a mapped source in memory.
+            if source.streamed || 8 * samples.len() > source.samples.len() {
+                source.release(span.clone());
+            }
             rows
         };
         // This sets the samples, coding and contigs even if there is no variant.

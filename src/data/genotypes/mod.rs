@@ -191,7 +191,8 @@ impl Genotypes {
         }
     }
 
-    fn release(&self, variants: Range<usize>) {
+    /// Takes the mapped rows of these variants out of resident memory.
+    pub(crate) fn release(&self, variants: Range<usize>) {
         // The system maps the pages around each one that is touched.
         const AROUND: usize = 1 << 17;
         for run in self.places[variants].chunk_by(|a, b| a.block == b.block && a.offset <= b.offset) {

@@ -1,6 +1,6 @@
 //! Counting calls by variant and by sample.
 
-use super::{LOW, MISSING, word};
+use super::{LOW, MISSING, lanes::Lane, word};
 use crate::{data::Coding, kernel::vectorised};
 
 /// The bytes that count as heterozygous: an ALT fraction from an eighth to seven eighths.
@@ -39,30 +39,38 @@ vectorised! {
 
     /// Adds each sample's missing and heterozygous calls in these packed rows to its counts.
     pub fn count_packed_samples(rows: &[&[u8]], missing: &mut [u64], heterozygous: &mut [u64]) {
-        let bytes = missing.len().div_ceil(4);
-        let filler = vec![0; bytes];
-        // A byte counts up to 255 rows for one sample. There is a run of them for each of the four
-        // places of a call in its byte, first for missing calls and then for heterozygous ones.
-        let mut tallies = vec![0_u8; 8 * bytes];
-        let mut sums = [vec![0_u8; bytes], vec![0_u8; bytes]];
+        const NIBBLES: u64 = 0x1111_1111_1111_1111;
+        const BYTES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+        // A nibble counts 15 rows for one sample, and then a byte 255. Each word of calls has eight
+        // words of such bytes: one for each place in a byte, for missing and then heterozygous calls.
+        let mut tallies = vec![[Lane::default(); 8]; missing.len().div_ceil(256)];
         for rows in rows.chunks(255) {
-            tallies.fill(0);
-            for three in rows.chunks(3) {
-                let [a, b, c] = [0, 1, 2].map(|index| &three.get(index).copied().unwrap_or(&filler)[..bytes]);
-                let [absent, mixed] = &mut sums;
-                for ((((&a, &b), &c), absent), mixed) in a.iter().zip(b).zip(c).zip(absent).zip(mixed) {
-                    *absent = (a & !(a >> 1) & 0x55) + (b & !(b >> 1) & 0x55) + (c & !(c >> 1) & 0x55);
-                    *mixed = (!a & a >> 1 & 0x55) + (!b & b >> 1 & 0x55) + (!c & c >> 1 & 0x55);
-                }
-                for (run, tallies) in tallies.chunks_exact_mut(bytes).enumerate() {
-                    for (tally, &sum) in tallies.iter_mut().zip(&sums[run / 4]) {
-                        *tally += sum >> (run % 4 * 2) & 3;
+            tallies.fill(Default::default());
+            for rows in rows.chunks(15) {
+                for (strip, tallies) in tallies.iter_mut().enumerate() {
+                    let mut nibbles = [[0; 8]; 4];
+                    for row in rows {
+                        let calls = Lane::of_row(row, strip).0;
+                        let absent: [u64; 8] = std::array::from_fn(|i| calls[i] & !(calls[i] >> 1));
+                        let mixed: [u64; 8] = std::array::from_fn(|i| !calls[i] & calls[i] >> 1);
+                        let add = |sums: [u64; 8], flags: [u64; 8], shift: u32| {
+                            std::array::from_fn(|i| sums[i] + (flags[i] >> shift & NIBBLES))
+                        };
+                        let [a, b, c, d] = nibbles;
+                        nibbles = [add(a, absent, 0), add(b, absent, 2), add(c, mixed, 0), add(d, mixed, 2)];
+                    }
+                    for (index, tally) in tallies.iter_mut().enumerate() {
+                        let (nibbles, shift) = (nibbles[index / 4 * 2 + index % 2], index % 4 / 2 * 4);
+                        tally.0 = std::array::from_fn(|i| tally.0[i] + (nibbles[i] >> shift & BYTES));
                     }
                 }
             }
-            for (sample, (missing, heterozygous)) in missing.iter_mut().zip(&mut *heterozygous).enumerate() {
-                *missing += u64::from(tallies[sample % 4 * bytes + sample / 4]);
-                *heterozygous += u64::from(tallies[(4 + sample % 4) * bytes + sample / 4]);
+            for (counts, first) in [(&mut *missing, 0), (&mut *heterozygous, 4)] {
+                for (counts, tallies) in counts.chunks_mut(256).zip(&tallies) {
+                    let places: [[u8; 64]; 4] = std::array::from_fn(|place| bytemuck::cast(tallies[first + place].0.map(u64::to_le)));
+                    let in_order: [[u8; 4]; 64] = std::array::from_fn(|byte| [0, 1, 2, 3].map(|place| places[place][byte]));
+                    counts.iter_mut().zip(in_order.as_flattened()).for_each(|(count, &more)| *count += u64::from(more));
+                }
             }
         }
     }

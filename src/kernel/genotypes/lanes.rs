@@ -8,6 +8,20 @@ use std::arch::x86_64::*;
 #[repr(C, align(64))]
 pub(super) struct Lane(pub [u64; 8]);
 
+impl Lane {
+    /// The 256 calls from byte `64 * index` of a packed row, with zeros past its end.
+    #[inline(always)]
+    pub fn of_row(row: &[u8], index: usize) -> Self {
+        let rest = &row[64 * index..];
+        let bytes = rest.first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; 64];
+            padded[..rest.len()].copy_from_slice(rest);
+            padded
+        });
+        Self(bytemuck::cast::<_, [u64; 8]>(bytes).map(u64::from_le))
+    }
+}
+
 /// A [`Lane`] in registers. An implementation may be used only where its instructions are enabled.
 pub(super) trait Words: Copy {
     fn load(lane: &Lane) -> Self;

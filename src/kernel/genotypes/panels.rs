@@ -244,11 +244,7 @@ vectorised! {
         for (word, rows) in rows.chunks(64).enumerate() {
             matrix[rows.len()..].fill(Lane([LOW; 8]));
             for (lane, row) in matrix.iter_mut().zip(rows) {
-                let rest = &row[STRIP / 4 * strip..];
-                lane.0 = match rest.first_chunk::<64>() {
-                    Some(bytes) => std::array::from_fn(|i| u64::from_le_bytes(bytes.as_chunks().0[i])),
-                    None => std::array::from_fn(|i| super::word(rest, i)),
-                };
+                *lane = Lane::of_row(row, strip);
             }
             swap_quarters::<32>(&mut matrix);
             swap_quarters::<16>(&mut matrix);

@@ -1,6 +1,8 @@
 //! Distances between samples. They stay integer sums until the last division, so that the parts of
 //! a genome add up exactly.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -10,12 +12,14 @@ use crate::{
     data::{Coding, Distances, Genotypes, wording::count},
     kernel::{
         Width,
-        genotypes::{Panels, byte_differences},
+        genotypes::{PANEL, Panels, byte_differences},
     },
 };
 
 /// The byte of one allele of a diploid, which is the unit of the sums.
 const ALLELE: u64 = Coding::BYTE_SCALE as u64 / 2;
+/// The pairs whose sums are held at once.
+const STRIPE_PAIRS: usize = 1 << 24;
 /// The variants in a block of byte calls.
 const BYTE_BLOCK: usize = 4096;
 
@@ -28,16 +32,10 @@ pub enum Metric {
     Euclidean,
 }
 
-/// For each pair of samples, the sum that a distance divides and the variants behind it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PairSums {
-    metric: Metric,
-    variants: u64,
-    /// The lower triangle of sums and counts.
-    cells: Vec<[u64; 2]>,
-}
+/// For one pair: the sum that its distance divides, and the variants called in both.
+type Cell = [u64; 2];
 
-/// The distances between all samples.
+/// The distances between all samples. It is an error if two share no called variant.
 ///
 /// ```
 /// use popscape::{Memory, Silent, data::Room, method::pairs::{Metric, distances}, read::genotypes::read};
@@ -54,84 +52,109 @@ pub fn distances(
     memory: Memory,
     progress: &dyn Progress,
 ) -> Result<Distances> {
-    PairSums::of(genotypes, metric, memory, progress)?.distances(genotypes.samples().to_vec())
+    let (samples, variants) = (genotypes.samples().len(), genotypes.variants().len() as u64);
+    let pairs = Distances::pairs(samples);
+    require(genotypes, size_of::<f32>() * pairs + size_of::<Cell>() * pairs.min(STRIPE_PAIRS), memory)?;
+    let mut lower = Vec::with_capacity(pairs);
+    let mut divide = |cells: &[Cell]| {
+        lower.par_extend(cells.par_iter().with_min_len(1 << 14).map(|&cell| metric.divide(cell, variants)));
+    };
+    match (metric, &genotypes.ibs_sums) {
+        (Metric::Ibs, Some(cells)) => divide(cells),
+        _ => {
+            // The sums are four times the size of the distances, so only a stripe of them is held.
+            let height = (STRIPE_PAIRS / samples.max(1)).next_multiple_of(PANEL).max(PANEL);
+            for start in (0..samples).step_by(height) {
+                divide(&sum_rows(genotypes, metric, start..samples.min(start + height), progress));
+            }
+        }
+    }
+    let distances = Distances { names: genotypes.samples().to_vec(), lower };
+    match distances.undefined_pair() {
+        None => Ok(distances),
+        Some((a, b)) => Err(Error::Data(format!(
+            "the samples {a} and {b} share no called variant, so their distance is unknown; \
+             drop one with --remove or a lower --max-sample-missing"
+        ))),
+    }
 }
+
+impl Metric {
+    fn divide(self, [sum, called]: Cell, variants: u64) -> f32 {
+        match self {
+            Self::Ibs => (sum as f64 / (2 * ALLELE * called) as f64) as f32,
+            Self::Euclidean => ((sum as f64 / called as f64 * variants as f64).sqrt() / ALLELE as f64) as f32,
+        }
+    }
+}
+
+/// The IBS sums of every pair over some variants, which add up to those of a genome.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PairSums(Vec<Cell>);
 
 impl PairSums {
     /// The bytes that the sums of this many samples take.
     pub fn bytes(samples: usize) -> u64 {
-        (Distances::pairs(samples) * size_of::<[u64; 2]>()) as u64
+        (Distances::pairs(samples) * size_of::<Cell>()) as u64
     }
 
     /// The sums over all variants.
-    pub fn of(
-        genotypes: &Genotypes,
-        metric: Metric,
-        memory: Memory,
-        progress: &dyn Progress,
-    ) -> Result<Self> {
-        let (samples, variants) = (genotypes.samples().len(), genotypes.variants().len());
-        if let (Metric::Ibs, Some(cells)) = (metric, &genotypes.ibs_sums) {
-            return Ok(Self { metric, variants: variants as u64, cells: cells.clone() });
-        }
-        let needed =
-            Self::bytes(samples) * 5 / 4 + Panels::bytes(samples, block_variants(samples).min(variants));
-        memory.require(needed, format!("comparing every pair of {}", count(samples, "sample")))?;
-        let mut cells = vec![[0; 2]; Distances::pairs(samples)];
-        let (adjacent, opposite) = match metric {
-            Metric::Ibs => (ALLELE, 2 * ALLELE),
-            Metric::Euclidean => (ALLELE * ALLELE, 4 * ALLELE * ALLELE),
-        };
-        match genotypes.coding() {
-            Coding::Packed => accumulate(genotypes, &mut cells, progress, |[sum, called], overlap| {
-                *sum += adjacent * u64::from(overlap.adjacent()) + opposite * u64::from(overlap.opposite);
-                *called += u64::from(overlap.called);
-            }),
-            Coding::Bytes => {
-                for_each_block(genotypes, BYTE_BLOCK, progress, |rows| add_bytes(rows, metric, &mut cells));
-            }
-        }
-        Ok(Self { metric, variants: variants as u64, cells })
-    }
-
-    /// Leaves IBS sums with the genotypes that they are of, so that they are not computed again.
-    pub fn attach_to(self, genotypes: &mut Genotypes) {
-        assert_eq!((self.metric, self.variants), (Metric::Ibs, genotypes.variants().len() as u64));
-        genotypes.ibs_sums = Some(self.cells);
+    pub fn of(genotypes: &Genotypes, memory: Memory, progress: &dyn Progress) -> Result<Self> {
+        let samples = genotypes.samples().len();
+        require(genotypes, Self::bytes(samples) as usize, memory)?;
+        Ok(Self(sum_rows(genotypes, Metric::Ibs, 0..samples, progress)))
     }
 
     /// Adds the sums of other variants of the same samples.
     pub fn add(&mut self, other: &Self) {
-        assert_eq!((self.metric, self.cells.len()), (other.metric, other.cells.len()));
-        self.variants += other.variants;
-        let (totals, more) = (self.cells.as_flattened_mut(), other.cells.as_flattened());
-        totals.iter_mut().zip(more).for_each(|(total, more)| *total += more);
+        assert_eq!(self.0.len(), other.0.len());
+        self.0
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(other.0.as_flattened())
+            .for_each(|(total, more)| *total += more);
     }
 
-    /// The distances. It is an error if two samples share no called variant.
-    pub fn distances(&self, names: Vec<String>) -> Result<Distances> {
-        assert_eq!(self.cells.len(), Distances::pairs(names.len()));
-        let distance = |&[sum, called]: &[u64; 2]| match self.metric {
-            Metric::Ibs => (sum as f64 / (2 * ALLELE * called) as f64) as f32,
-            Metric::Euclidean => {
-                ((sum as f64 / called as f64 * self.variants as f64).sqrt() / ALLELE as f64) as f32
-            }
-        };
-        let distances =
-            Distances { names, lower: self.cells.par_iter().with_min_len(1 << 14).map(distance).collect() };
-        match distances.undefined_pair() {
-            None => Ok(distances),
-            Some((a, b)) => Err(Error::Data(format!(
-                "the samples {a} and {b} share no called variant, so their distance is unknown; \
-                 drop one with --remove or a lower --max-sample-missing"
-            ))),
-        }
+    /// Leaves the sums with the genotypes that they are of, where [`distances`] finds them.
+    pub fn attach_to(self, genotypes: &mut Genotypes) {
+        assert_eq!(self.0.len(), Distances::pairs(genotypes.samples().len()));
+        genotypes.ibs_sums = Some(self.0);
     }
 }
 
-fn add_bytes(rows: &[&[u8]], metric: Metric, cells: &mut [[u64; 2]]) {
-    let (samples, variants) = (rows[0].len(), rows.len());
-    let mut turned = vec![0; samples * variants];
+fn require(genotypes: &Genotypes, bytes: usize, memory: Memory) -> Result<()> {
+    let (samples, variants) = (genotypes.samples().len(), genotypes.variants().len());
+    let needed = bytes as u64 + Panels::bytes(samples, block_variants(samples).min(variants));
+    memory.require(needed, format!("comparing every pair of {}", count(samples, "sample")))
+}
+
+/// The cells in some rows of the lower triangle.
+fn sum_rows(
+    genotypes: &Genotypes,
+    metric: Metric,
+    samples: Range<usize>,
+    progress: &dyn Progress,
+) -> Vec<Cell> {
+    let mut cells = vec![[0; 2]; Distances::pairs(samples.end) - Distances::pairs(samples.start)];
+    let (adjacent, opposite) = match metric {
+        Metric::Ibs => (ALLELE, 2 * ALLELE),
+        Metric::Euclidean => (ALLELE * ALLELE, 4 * ALLELE * ALLELE),
+    };
+    match genotypes.coding() {
+        Coding::Packed => accumulate(genotypes, samples, &mut cells, progress, |[sum, called], overlap| {
+            *sum += adjacent * u64::from(overlap.adjacent()) + opposite * u64::from(overlap.opposite);
+            *called += u64::from(overlap.called);
+        }),
+        Coding::Bytes => for_each_block(genotypes, BYTE_BLOCK, progress, |rows| {
+            add_bytes(rows, metric, samples.clone(), &mut cells);
+        }),
+    }
+    cells
+}
+
+fn add_bytes(rows: &[&[u8]], metric: Metric, samples: Range<usize>, cells: &mut [Cell]) {
+    let variants = rows.len();
+    let mut turned = vec![0; samples.end * variants];
     turned.par_chunks_mut(16 * variants).enumerate().for_each(|(group, turned)| {
         for (variant, row) in rows.iter().enumerate() {
             turned[variant..]

@@ -38,24 +38,23 @@ pub(super) fn for_each_block(
 pub(super) struct Band(pub Range<usize>);
 
 impl Band {
-    /// The bands of all samples: at most 64 samples high, which keeps their panels in cache.
-    pub fn all(samples: usize) -> Vec<Self> {
-        let height = (samples / (16 * PANEL)).clamp(1, 8) * PANEL;
-        (0..samples).step_by(height).map(|start| Self(start..samples.min(start + height))).collect()
+    /// The bands of some rows, which start with a panel. At most 64 samples keep their panels in cache.
+    pub fn all(rows: Range<usize>) -> Vec<Self> {
+        let height = (rows.len() / (16 * PANEL)).clamp(1, 8) * PANEL;
+        rows.clone().step_by(height).map(|start| Self(start..rows.end.min(start + height))).collect()
     }
 
-    /// Each band with its part of a lower triangle, the longest first.
+    /// Each band with its part of those rows of a lower triangle, the longest first.
     pub fn over<T: Send>(
-        samples: usize,
-        mut triangle: &mut [T],
+        rows: Range<usize>,
+        mut cells: &mut [T],
     ) -> impl ParallelIterator<Item = (Self, &mut [T])> {
+        let before = Distances::pairs(rows.start);
         let split = move |band: Self| {
-            let part = triangle
-                .split_off_mut(Distances::pairs(band.0.start)..)
-                .expect("the triangle has these rows");
-            (band, part)
+            let part = cells.split_off_mut(Distances::pairs(band.0.start) - before..);
+            (band, part.expect("the cells are those of the rows"))
         };
-        Self::all(samples).into_iter().rev().map(split).par_bridge()
+        Self::all(rows).into_iter().rev().map(split).par_bridge()
     }
 
     /// The pairs of panels that cover the band.
@@ -80,18 +79,19 @@ impl Band {
     }
 }
 
-/// Lets `add` add each block's overlap to each pair's cell of a lower triangle. The calls are packed.
+/// Lets `add` add each block's overlap to each cell in some rows of a lower triangle. The calls are packed.
 pub(super) fn accumulate<T: Send>(
     genotypes: &Genotypes,
-    triangle: &mut [T],
+    samples: Range<usize>,
+    cells: &mut [T],
     progress: &dyn Progress,
     add: impl Fn(&mut T, Overlap) + Sync,
 ) {
-    let (samples, width) = (genotypes.samples().len(), Width::widest());
+    let width = Width::widest();
     let mut panels = Panels::default();
-    for_each_block(genotypes, block_variants(samples), progress, |rows| {
-        panels.load(width, rows, samples);
-        Band::over(samples, triangle).for_each(|(band, cells)| {
+    for_each_block(genotypes, block_variants(genotypes.samples().len()), progress, |rows| {
+        panels.load(width, rows, samples.end);
+        Band::over(samples.clone(), cells).for_each(|(band, cells)| {
             let mut tile = Tile::default();
             for at in band.tiles() {
                 panels.compare(width, at, &mut tile);

@@ -76,16 +76,23 @@ pub fn for_each_batch(
 ) -> Result<Tally> {
     let empty = || GenotypesBuilder::new(Room::unlimited());
     let mut pending = empty();
+    let mut hand_on = |builder: GenotypesBuilder| {
+        let batch = builder.finish()?;
+        let mapped = batch.is_mapped().then(|| batch.clone());
+        take(batch)?;
+        mapped.inspect(|batch| batch.release(0..batch.variants().len()));
+        Ok(())
+    };
     let mut gather = |batch| {
         pending.push(batch)?;
         if pending.bytes() < BATCH_BYTES {
             return Ok(());
         }
-        take(std::mem::replace(&mut pending, empty()).finish()?)
+        hand_on(std::mem::replace(&mut pending, empty()))
     };
     let tally = Session::new(options, progress, &mut gather)?.read(paths)?;
     if pending.bytes() > 0 {
-        take(pending.finish()?)?;
+        hand_on(pending)?;
     }
     require_variants(tally, paths, options)
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::regions::Region;
 use crate::{
-    Result,
+    Error, Result,
     params::{default_from_flags, require},
     read::format::plink_fileset,
 };
@@ -20,6 +20,9 @@ pub struct ReadOptions {
     /// Leave out the samples in this file
     #[arg(long, value_name = "FILE")]
     pub remove: Option<PathBuf>,
+    /// Then read only the I-th of N near-equal runs of the samples, such as 3/20
+    #[arg(long, value_name = "I/N")]
+    pub sample_batch: Option<String>,
     /// Read only these contigs or ranges, such as chr1,chr2:1-5000000; an index is used if there is one
     #[arg(long, value_name = "LIST", value_delimiter = ',', action = clap::ArgAction::Set)]
     pub region: Vec<String>,
@@ -55,7 +58,19 @@ impl ReadOptions {
     pub fn check(&self) -> Result<()> {
         let ordered = self.min_depth.unwrap_or(0) <= self.max_depth.unwrap_or(u32::MAX);
         require(ordered, "--max-depth", "at least --min-depth")?;
+        self.batch()?;
         self.region.iter().chain(&self.exclude_region).try_for_each(|text| Region::parse(text).map(drop))
+    }
+
+    /// Which run of the samples to read, from 0, and of how many.
+    pub(super) fn batch(&self) -> Result<(usize, usize)> {
+        let parse = |text: &str| -> Option<(usize, usize)> {
+            let (number, batches) = text.split_once('/')?;
+            let (number, batches): (u32, u32) = (number.parse().ok()?, batches.parse().ok()?);
+            (1..=batches).contains(&number).then(|| (number as usize - 1, batches as usize))
+        };
+        let batch = self.sample_batch.as_deref().map_or(Some((0, 1)), parse);
+        batch.ok_or_else(|| Error::Usage("--sample-batch must be like 3/20, counting from 1".into()))
     }
 
     /// Every file whose content decides what is read from `paths`.

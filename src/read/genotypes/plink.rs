@@ -45,7 +45,9 @@ pub(super) fn read([bed, bim, fam]: &[PathBuf; 3], session: &mut Session) -> Res
         );
         let mut genotypes = if kept.len() < lines.len() { all.select_variants(&kept) } else { all };
         if let Some(picker) = &selection.picker {
-            genotypes = genotypes.pick_samples(picker, &selection.samples, Room::unlimited())?;
+            let picked = genotypes.pick_samples(picker, &selection.samples, Room::unlimited())?;
+            genotypes.release(0..kept.len());
+            genotypes = picked;
         }
         Ok(Batch { genotypes, tally })
     };

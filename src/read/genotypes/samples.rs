@@ -6,6 +6,7 @@ use super::{ReadOptions, Tally};
 use crate::{
     Error, Result,
     data::{Unit, wording::some_of},
+    params::require,
     read::open,
 };
 
@@ -46,7 +47,21 @@ pub(super) fn choose(names: &[String], options: &ReadOptions) -> Result<Tally> {
     if tally.kept().next().is_none() {
         return Err(tally.removals().nothing_left(Unit::Sample));
     }
+    let ((batch, batches), kept) = (options.batch()?, tally.kept().count());
+    require(batches <= kept, "the N of --sample-batch", &format!("at most the {kept} samples"))?;
+    let run = batch * kept / batches..(batch + 1) * kept / batches;
+    for (index, (_, kept)) in tally.samples.iter_mut().filter(|(_, kept)| *kept).enumerate() {
+        *kept = run.contains(&index);
+    }
     Ok(tally)
+}
+
+/// Chooses the `wanted` among the samples of a file.
+pub(super) fn those_of(wanted: &[String], names: &[String]) -> Tally {
+    let wanted: HashSet<&String> = wanted.iter().collect();
+    let mut tally = Tally::default();
+    tally.samples = names.iter().map(|name| (name.clone(), wanted.contains(name))).collect();
+    tally
 }
 
 /// The ids of a list, in whichever of the usual layouts names the most samples.

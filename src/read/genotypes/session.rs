@@ -34,7 +34,7 @@ pub(super) struct Session<'a> {
     excluded: Option<Arc<Regions>>,
     samples: Arc<[String]>,
     tally: Tally,
-    paths: &'a [PathBuf],
+    paths: Vec<PathBuf>,
     /// Which of `paths` is being read.
     file: usize,
     /// For each contig, the fingerprints of its sites in each file; sorted once the file has ended.
@@ -53,20 +53,23 @@ impl<'a> Session<'a> {
                 .map(Arc::new),
             samples: Arc::new([]),
             tally: Tally::default(),
-            paths: &[],
+            paths: Vec::new(),
             file: 0,
             sites: HashMap::new(),
         })
     }
 
     /// Reads the files.
-    pub fn read(mut self, paths: &'a [PathBuf]) -> Result<Tally> {
+    pub fn read(mut self, paths: &[PathBuf]) -> Result<Tally> {
+        // `data.*` names one fileset three times.
+        let mut paths = paths.to_vec();
+        paths.dedup_by(|a, b| a != b && plink_fileset(a).is_some() && plink_fileset(a) == plink_fileset(b));
         let size = |path: &PathBuf| {
             let calls = plink_fileset(path).map_or_else(|| path.clone(), |[bed, ..]| bed);
             calls.metadata().map_or(0, |file| file.len())
         };
         self.progress.start(paths.iter().map(size).sum());
-        self.paths = paths;
+        self.paths.clone_from(&paths);
         for (file, path) in paths.iter().enumerate() {
             self.file = file;
             self.read_file(path)?;
@@ -98,7 +101,11 @@ impl<'a> Session<'a> {
                 format!("the sample id `{name}` stands twice; rename or remove one"),
             ));
         }
-        let chosen = samples::choose(names, self.options)?;
+        // The first file's order decides who is in a batch.
+        let chosen = match (self.file, &self.options.sample_batch) {
+            (1.., Some(_)) => samples::those_of(&self.samples, names),
+            _ => samples::choose(names, self.options)?,
+        };
         if self.file == 0 {
             self.samples = chosen.kept().cloned().collect();
             self.tally = chosen.clone();

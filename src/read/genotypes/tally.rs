@@ -99,7 +99,7 @@ impl Tally {
         if kept < self.samples.len() {
             removals.push(
                 "by the sample lists",
-                Some("--keep, --remove"),
+                Some("--keep, --remove, --sample-batch"),
                 Unit::Sample,
                 self.samples.len(),
                 kept,

@@ -42,7 +42,7 @@ impl Cutoff {
             let members: Vec<usize> =
                 (0..variants).filter(|variant| variant * STRETCHES / variants % 2 == half).collect();
             let mut overlaps = vec![Overlap::default(); Distances::pairs(chosen.len())];
-            accumulate(&few.select_variants(&members), &mut overlaps, &Silent, Overlap::add);
+            accumulate(&few.select_variants(&members), 0..chosen.len(), &mut overlaps, &Silent, Overlap::add);
             overlaps
         };
         let (first, second) = rayon::join(|| half(0), || half(1));

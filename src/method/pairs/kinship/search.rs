@@ -5,6 +5,7 @@
 //! few that are left on every variant.
 
 use std::{
+    borrow::Cow,
     cmp::Reverse,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
@@ -51,7 +52,7 @@ pub(super) fn exhaustively(
     memory.require(needed, format!("the exact kinship of {}", count(samples, "sample")))?;
     let mut overlaps = Vec::new();
     overlaps.par_extend(rayon::iter::repeat_n(Overlap::default(), Distances::pairs(samples)));
-    accumulate(genotypes, &mut overlaps, progress, Overlap::add);
+    accumulate(genotypes, 0..samples, &mut overlaps, progress, Overlap::add);
     let overlaps = &overlaps;
     let row = |i: usize| (0..i).filter_map(move |j| cutoff.judge([i, j], overlaps[Distances::pairs(i) + j]));
     Ok(sorted((0..samples).into_par_iter().flat_map_iter(row).collect()))
@@ -74,21 +75,31 @@ pub(super) fn screened(
         Panels::bytes(samples, best.len()),
         format!("finding relatives among {}", count(samples, "sample")),
     )?;
-    let look = |range: std::ops::Range<usize>| {
-        let mut variants =
-            best.get(range.start..range.end.min(best.len())).filter(|part| !part.is_empty())?.to_vec();
-        variants.sort_unstable();
-        let mut panels = Panels::default();
-        let rows: Vec<&[u8]> = variants.iter().map(|&variant| genotypes.row(variant)).collect();
-        panels.load(Width::widest(), &rows, samples);
-        genotypes.done_with(0..information.len());
-        Some(panels)
-    };
+    let looks =
+        [0..first, first..2 * first, 2 * first..4 * first].into_iter().filter(|look| look.start < best.len());
     let looks: Vec<Panels> =
-        [0..first, first..2 * first, 2 * first..4 * first].into_iter().map_while(look).collect();
+        looks.map(|look| panels_of(genotypes, &best[look.start..look.end.min(best.len())])).collect();
     let Some(candidates) = screen(&looks, samples, cutoff.lowest, progress) else { return Ok(None) };
     drop(looks);
     Ok(Some(confirm(genotypes, &candidates, cutoff, progress)))
+}
+
+fn panels_of(genotypes: &Genotypes, variants: &[usize]) -> Panels {
+    // Scattered rows of a streamed file are copied, since each brings its neighbours into memory.
+    let row = |&variant: &usize| {
+        let row = genotypes.row(variant);
+        let row = if genotypes.is_streamed() { Cow::Owned(row.to_vec()) } else { Cow::Borrowed(row) };
+        genotypes.done_with(variant..variant + 1);
+        row
+    };
+    let rows: Vec<Cow<[u8]>> = variants.iter().map(row).collect();
+    let mut panels = Panels::default();
+    panels.load(
+        Width::widest(),
+        &rows.iter().map(Cow::as_ref).collect::<Vec<_>>(),
+        genotypes.samples().len(),
+    );
+    panels
 }
 
 /// The most informative variant of each of up to `wanted` stretches, best first.
@@ -143,7 +154,7 @@ fn screen(looks: &[Panels], samples: usize, cutoff: f64, progress: &dyn Progress
     };
     progress.start(Distances::pairs(samples) as u64);
     let candidates =
-        Band::all(samples).into_par_iter().rev().with_max_len(1).flat_map_iter(of_band).collect();
+        Band::all(0..samples).into_par_iter().rev().with_max_len(1).flat_map_iter(of_band).collect();
     (found.into_inner() <= limit).then_some(candidates)
 }
 

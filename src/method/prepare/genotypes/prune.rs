@@ -206,13 +206,20 @@ impl<'a> Pruner<'a> {
         let (width, mut kept, mut spare) = (Width::widest(), Vec::new(), Vec::new());
         let frequency = |candidate: Candidate| self.frequencies[candidate.variant].minor_frequency();
         let mut window: VecDeque<(Candidate, Loaded)> = VecDeque::new();
-        for &new in candidates {
+        for (index, &new) in candidates.iter().enumerate() {
             while let Some((old, calls)) = window.pop_front_if(|(old, _)| new.at - old.at > self.reach) {
                 kept.push(old);
                 spare.push(calls);
             }
             let calls = spare.pop().unwrap_or_default().load(self.genotypes, new.variant);
-            self.genotypes.done_with(new.variant..new.variant + 1);
+            if index % 64 == 63 || index + 1 == candidates.len() {
+                let oldest = window
+                    .front()
+                    .map_or(new, |(old, _)| *old)
+                    .variant
+                    .min(candidates[index / 64 * 64].variant);
+                self.genotypes.done_with(oldest.min(new.variant)..new.variant + 1);
+            }
             let mut unseen = window.len();
             loop {
                 match window.range(..unseen).rposition(|(_, old)| calls.r2(width, old) > self.limit) {

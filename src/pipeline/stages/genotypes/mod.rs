@@ -12,6 +12,7 @@ pub use import::WritePlink;
 pub use kinship::FindRelatives;
 pub use prune::Prune;
 pub use read::ReadGenotypes;
+pub(super) use read::tell as tell_reading;
 pub use scatter::{PartParams, Parts, ReadParts, TakeCensus, WritePart};
 
 use crate::{

@@ -48,7 +48,7 @@ impl Stage for ReadGenotypes {
 }
 
 /// Tells what reading met.
-pub(super) fn tell(context: &mut Context, tally: &Tally, coding: Coding) {
+pub(in crate::pipeline::stages) fn tell(context: &mut Context, tally: &Tally, coding: Coding) {
     let (samples, variants) = (count(tally.samples.len(), "sample"), count(tally.records(), "variant"));
     context.finding(format!("Read genotypes of {samples} at {variants}."));
     super::tell_removals(context, &tally.removals().0);

@@ -9,7 +9,7 @@ use crate::{
     method::prepare::genotypes::{Census, FilterParams, probes},
     pipeline::{
         Context, Inputs, Kind, Slot, Stage, Value,
-        stages::genotypes::{ReadGenotypes, read},
+        stages::genotypes::{ReadGenotypes, tell_reading},
     },
     read::genotypes::{Tally, read_part},
 };
@@ -34,7 +34,7 @@ impl TakeCensus {
     pub(super) fn read(&self, context: &mut Context) -> Result<(Genotypes, Tally)> {
         let room = Room { memory: context.memory, scratch: context.scratch() };
         let (genotypes, tally) = read_part(&self.reader.paths, &self.reader.options, room, context.progress)?;
-        read::tell(context, &tally, genotypes.coding());
+        tell_reading(context, &tally, genotypes.coding());
         if tally.variants == 0 {
             context.warning("This part holds no variant to analyse.");
         }

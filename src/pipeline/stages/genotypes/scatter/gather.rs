@@ -14,7 +14,7 @@ use crate::{
         prepare::genotypes::{Choice, FilterParams, PruneParams, Quality},
     },
     params::require,
-    pipeline::{Context, Inputs, Kind, Slot, Stage, Value, stages::genotypes::read},
+    pipeline::{Context, Inputs, Kind, Slot, Stage, Value, stages::genotypes::tell_reading},
     read::genotypes::ReadOptions,
 };
 
@@ -173,7 +173,7 @@ impl Stage for ReadParts {
         let has_bytes = parts.iter().any(|(summary, _)| summary.coding == Coding::Bytes);
         let (tally, coding) =
             (&parts[0].0.shared.tally, if has_bytes { Coding::Bytes } else { Coding::Packed });
-        read::tell(context, tally, coding);
+        tell_reading(context, tally, coding);
         let mut samples = Genotypes::new(
             tally.kept().cloned().collect::<Vec<_>>(),
             Variants::default(),

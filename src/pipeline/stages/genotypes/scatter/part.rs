@@ -11,7 +11,7 @@ use crate::{
     Error, Result,
     data::{Coding, Removals, Room, Variants},
     method::{
-        pairs::{Metric, PairSums},
+        pairs::PairSums,
         prepare::genotypes::{Choice, FilterParams, PruneParams, Quality, filter_part},
     },
     params::{default_from_flags, require},
@@ -119,9 +119,8 @@ impl Stage for WritePart {
         let limit = self.prune.limit(filtered.samples(), &genome.probes)?;
         let choice = self.prune.choose(&filtered, limit, context.progress);
         let is_summed = filtered.samples().len() <= self.params.sum_pairs_up_to;
-        let sums = is_summed
-            .then(|| PairSums::of(&filtered, Metric::Ibs, context.memory, context.progress))
-            .transpose()?;
+        let sums =
+            is_summed.then(|| PairSums::of(&filtered, context.memory, context.progress)).transpose()?;
 
         let Genome { fingerprint, tally, parts, .. } = genome;
         let shared =
