@@ -19,10 +19,12 @@ class Visit:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
+        browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"),
             args=["--disable-gpu", "--disable-quic", "--disable-background-networking"],
         )
+        yield browser
+        browser.close()
 
 
 def visit(browser: Browser, report: Path) -> Visit:

@@ -121,6 +121,14 @@ impl Coloring {
         self.levels.iter().zip(seen).filter_map(|(level, seen)| seen.then_some(level)).collect()
     }
 
+    /// How much likelier neighbouring items are to share a level than any two: 0 by chance, 1 at most.
+    pub fn clumping(&self) -> f64 {
+        let items = self.codes.len() as f64;
+        let alike = self.codes.windows(2).filter(|pair| pair[0] == pair[1]).count() as f64 / items;
+        let chance: f64 = self.members().iter().map(|members| (members.len() as f64 / items).powi(2)).sum();
+        (alike - chance) / (1.0 - chance).max(f64::EPSILON)
+    }
+
     /// Whether it divides the items into groups or clusters.
     pub fn is_discrete(&self) -> bool {
         self.range.is_none() && !self.name.is_empty()

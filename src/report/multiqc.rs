@@ -8,7 +8,7 @@ use super::{
     Study,
     draw::text::escape,
     layout::cloud::Cloud,
-    page::{Summary, rounded},
+    page::{Summary, prose, rounded},
 };
 
 /// Writes the findings, over a plot of the first embedding if there is one.
@@ -16,7 +16,7 @@ pub fn write(out: &mut dyn Write, study: &Study, id: &str) -> io::Result<()> {
     let summary = Summary::of(study);
     let notes = summary.findings.iter().chain(&summary.warnings);
     let list =
-        format!("<ul>{}</ul>", notes.map(|text| format!("<li>{}</li>", escape(text))).collect::<String>());
+        format!("<ul>{}</ul>", notes.map(|text| format!("<li>{}</li>", prose(text))).collect::<String>());
     let id = format!("popscape_{id}");
     let section = match Cloud::all(study).next() {
         Some(cloud) => json!({

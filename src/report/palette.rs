@@ -92,8 +92,10 @@ pub(super) fn levels(cells: &[Option<String>]) -> Vec<&str> {
     names.dedup();
     names.sort_by_cached_key(|name| {
         let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-        runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run))
-            .collect::<Vec<_>>()
+        runs.map(|run| {
+            (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.to_ascii_lowercase())
+        })
+        .collect::<Vec<_>>()
     });
     names
 }

@@ -14,7 +14,10 @@ use crate::{
 const MOST_CODES: usize = 12;
 /// Small columns take turns at this many leading colours, so that their strips differ.
 const SHARED_COLORS: usize = 10;
-const MOST_STRIPS: usize = 4;
+const MOST_SHEET_STRIPS: usize = 2;
+/// Beside more samples than this, a column that does not follow their order is only noise.
+const MOST_IN_ANY_STRIP: usize = 100;
+const LEAST_CLUMPING: f64 = 0.2;
 
 /// What the colours and shapes of samples stand for.
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
@@ -180,12 +183,19 @@ impl<'a> Study<'a> {
         labels.iter().all(|label| label.is_nan() || (label.fract() == 0.0 && *label <= most))
     }
 
-    /// What to mark beside the samples of a tree or heatmap: their colours, the sheet's other small
-    /// groupings, and their clusters.
+    /// What to mark beside the samples of a tree or heatmap, whose `rows` are in the order of display:
+    /// their colours, the sheet's small groupings that best follow that order, and their clusters.
     pub(super) fn strips(&self, rows: &[usize]) -> Vec<Coloring> {
         let is_small = |groups: &[&str]| groups.len() <= 8 && groups.len() * 2 <= rows.len();
-        let small = self.groupings.iter().filter(|(_, groups, _)| is_small(groups));
-        let sheet = small.filter_map(|(name, ..)| self.coloring(name)).take(MOST_STRIPS - 2);
+        let small =
+            self.groupings.iter().filter(|(name, groups, _)| *name != self.colors.name && is_small(groups));
+        let mut sheet: Vec<(f64, Coloring)> = small
+            .filter_map(|(name, ..)| self.coloring(name))
+            .map(|coloring| (coloring.of(rows).clumping(), coloring))
+            .filter(|&(clumping, _)| rows.len() <= MOST_IN_ANY_STRIP || clumping > LEAST_CLUMPING)
+            .collect();
+        sheet.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let sheet = sheet.into_iter().map(|(_, coloring)| coloring).take(MOST_SHEET_STRIPS);
         let clusters = (!self.results.clusterings.is_empty()).then(|| self.clusters(0));
         let mut strips: Vec<Coloring> = Vec::new();
         for coloring in [self.colors.clone()].into_iter().chain(sheet).chain(clusters) {

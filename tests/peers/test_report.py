@@ -104,9 +104,9 @@ def test_the_page_opens_with_what_run_json_records(open_report, genotypes):
     assert any(stage["findings"] for stage in stages)
     for stage in stages:
         for text in stage["findings"] + stage["warnings"]:
-            expect(page.locator("#findings")).to_contain_text(text)
+            expect(page.locator("#findings")).to_contain_text(text.replace("`", ""))
         for decision in stage["decisions"]:
-            expect(page.locator(".decisions")).to_contain_text(decision["text"])
+            expect(page.locator(".decisions")).to_contain_text(decision["text"].replace("`", ""))
     expect(page.locator("#paragraph")).to_contain_text("variational autoencoder")
     expect(page.locator(".citation").first).to_be_visible()
 
@@ -123,8 +123,8 @@ def test_hovering_names_the_sample_under_the_pointer(open_report, genotypes):
 
 def test_search_selects_by_name(open_report, genotypes):
     page = open_report(genotypes)
-    names = [name for name in samples_of(genotypes).index if "NA19" in name]
-    page.fill("#search", "na19")
+    names = [name for name in samples_of(genotypes).index if "HG01" in name]
+    page.fill("#search", "hg01")
     expect(page.locator("#selected")).to_have_text(f"{len(names)} selected")
     expect(page.locator('tr[aria-selected="true"] td').first).to_have_text(names[0])
     page.fill("#search", "nobody")
@@ -224,7 +224,9 @@ def check_figures(page, results):
         page.goto(figure.as_uri())
         assert page.locator("parsererror").count() == 0, figure.name
         labels = page.evaluate(LABELS)
-        size = page.evaluate("[document.rootElement.clientWidth, document.rootElement.clientHeight]")
+        size = page.evaluate(
+            "({ right, bottom } = document.rootElement.getBoundingClientRect(), [right, bottom])"
+        )
         boxes = np.array([corners for _, corners in labels])
         assert (boxes >= 0).all() and (boxes <= size).all(), figure.name
         before = (boxes.min(axis=1)[:, None] < boxes.max(axis=1)[None]).all(axis=2)

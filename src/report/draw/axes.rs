@@ -122,7 +122,7 @@ impl Axis {
         let x = area.left;
         let mut lines = Path::through([[x, area.top], [x, area.bottom]]);
         let mut edge = x - room;
-        for (value, label) in self.ticks(area.height(), (area.height() / 4.5).clamp(14.0, 30.0)) {
+        for (value, label) in self.ticks(area.height(), (area.height() / 5.0).clamp(9.5, 30.0)) {
             let y = area.bottom - self.share(value) * area.height();
             lines.line([[x, y], [x - TICK, y]]);
             edge = edge.min(canvas.text([x - TICK - 2.5, y], Text::new(&label).ending().color(MUTED)).left);

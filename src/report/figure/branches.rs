@@ -11,6 +11,8 @@ use crate::report::{
 
 /// A clade narrower than this is one line, which is all that could be seen of it.
 const LEAST_CLADE_WIDTH: f64 = 0.4;
+/// The same without colours, where lines so close would be a blot.
+const LEAST_PLAIN_CLADE_WIDTH: f64 = 2.0;
 const LEAST_STRIP_CELL: f64 = 0.2;
 pub const STRIP: f64 = 8.0;
 pub const STRIP_PITCH: f64 = 10.5;
@@ -77,7 +79,8 @@ impl Branches<'_> {
     pub fn draw(&self, canvas: &mut Canvas, leaves: Option<&Coloring>) {
         let branches = &self.layout.branches;
         let levels = leaves.map(|leaves| self.layout.shared_levels(leaves));
-        let is_narrow = |index: usize| branches[index].size as f64 * self.pitch() < LEAST_CLADE_WIDTH;
+        let least = if leaves.is_some() { LEAST_CLADE_WIDTH } else { LEAST_PLAIN_CLADE_WIDTH };
+        let is_narrow = |index: usize| branches[index].size as f64 * self.pitch() < least;
         let mut paths: BTreeMap<Option<usize>, Path> = BTreeMap::new();
         for (index, branch) in
             branches.iter().enumerate().skip(1).filter(|(_, branch)| !is_narrow(branch.parent))

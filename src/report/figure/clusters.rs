@@ -35,9 +35,11 @@ pub fn selection(stage: &str, table: &Table) -> Option<Figure> {
     let chosen = texts(table, "chosen")?.iter().position(is_yes);
     let mut canvas = Canvas::default();
     let mut edge = None;
-    for (column, title) in
-        [("bic", "BIC"), ("wcss", "Within-cluster sum of squares"), ("silhouette", "Silhouette")]
-    {
+    for (column, title) in [
+        ("bic", "BIC (lower is better)"),
+        ("wcss", "Within-cluster sum of squares"),
+        ("silhouette", "Silhouette"),
+    ] {
         let Some(scores) =
             numbers(table, column).filter(|scores| scores.iter().any(|score| score.is_finite()))
         else {
@@ -66,7 +68,7 @@ pub fn selection(stage: &str, table: &Table) -> Option<Figure> {
     if levels.len() > 1 {
         legend::list(&mut canvas, corner, 150.0, "covariance", &levels.iter().collect::<Vec<_>>(), Key::Line);
     }
-    let caption = "How well each number of clusters fits. The dashed line marks the one that was chosen.";
+    let caption = "How well each number of clusters fits. The dashed line marks the one that was chosen, before any cluster was divided further.";
     Some(Figure::new(format!("{stage}.selection"), "Number of clusters", caption, canvas))
 }
 
@@ -187,13 +189,14 @@ fn draw_bars(canvas: &mut Canvas, area: Area, clustering: &Clustering, samples: 
 
 /// Names each block under its middle, on end if the names would not fit level.
 fn name_blocks(canvas: &mut Canvas, names: Vec<(Area, Text)>, title: &str) {
-    let fit = names.iter().all(|(area, name)| name.width() <= area.width());
+    let overhang: f64 = names.iter().map(|(area, name)| (name.width() - area.width()).max(0.0)).sum();
+    let fit = overhang < 45.0;
     let mut edge = f64::MIN;
     let drawn = canvas.measure(|canvas| {
         for (area, name) in names {
             let name = if fit { name.centered() } else { name.size(text::SMALL).ending().turned(-90.0) };
             let mut at = [area.center()[0], area.bottom + if fit { 9.0 } else { 6.0 }];
-            at[0] += (edge - name.area(at).left).max(0.0);
+            at[0] += (edge + if fit { 3.0 } else { 0.0 } - name.area(at).left).max(0.0);
             canvas.stroke(
                 &Path::through([[area.center()[0], area.bottom], [at[0], area.bottom + 3.5]]),
                 Pen(INK, 0.4),

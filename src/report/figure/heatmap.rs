@@ -144,17 +144,18 @@ fn draw_samples(
 
 /// The mean of each of the largest modules across the samples, in the table's own order.
 pub fn profiles(stage: &str, table: &Table, heatmap: &Heatmap) -> Option<Figure> {
-    const PANEL: [f64; 2] = [380.0, 30.0];
+    const PANEL: [f64; 2] = [360.0, 36.0];
     let (modules, sizes) = (texts(table, "module")?, numbers(table, "genes")?);
     let samples: Vec<(&String, &[f64])> =
         table.columns.iter().skip(2).filter_map(|(name, cells)| Some((name, cells.as_numbers()?))).collect();
     let x = Axis::new("", [-0.5, samples.len() as f64 - 0.5]);
+    let y = Axis::around("", samples.iter().flat_map(|(_, means)| means.iter().take(MOST_PROFILES).copied()));
     let mut canvas = Canvas::default();
     let mut area = Area::EMPTY;
     for (row, module) in modules.iter().enumerate().take(MOST_PROFILES) {
         let means = || samples.iter().map(|(_, means)| means[row]);
         area = Area::new(0.0, row as f64 * (PANEL[1] + 10.0), PANEL[0], PANEL[1]);
-        let frame = Frame { area, x: x.clone(), y: Axis::around("", means()) };
+        let frame = Frame { area, x: x.clone(), y: y.clone() };
         let color = palette::cluster_color(module.parse::<usize>().ok()?.checked_sub(1)?);
         if (0.0..1.0).contains(&frame.y.share(0.0)) {
             canvas.stroke(&frame.curve(x.range.map(|end| [end, 0.0])), Pen(FAINT, 0.8));

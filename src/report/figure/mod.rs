@@ -49,7 +49,7 @@ fn views(study: &Study) -> Vec<Figure> {
     let results = &study.results;
     let trees = results.trees.iter().filter(|(_, tree)| tree.leaves == Leaves::Samples);
     (Cloud::all(study).flat_map(|cloud| scatter::figures(study, &cloud)))
-        .chain(scatter::map(study))
+        .chain(scatter::maps(study))
         .chain(trees.flat_map(|&(stage, tree)| tree::figures(study, stage, tree)))
         .chain(results.heatmaps.iter().map(|&(stage, heatmap)| heatmap::figure(study, stage, heatmap)))
         .collect()

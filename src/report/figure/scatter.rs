@@ -43,21 +43,31 @@ struct Scatter<'a> {
 pub fn figures(study: &Study, cloud: &Cloud) -> Vec<Figure> {
     let figure =
         |suffix: &str, canvas| Figure::new(format!("{}{suffix}", cloud.stage), cloud.title(), "", canvas);
-    let scatter = Scatter::new(study, &cloud.rows, &study.colors);
-    let mut figures = vec![figure("", scatter.first_axes(cloud))];
-    for (index, (stage, _)) in study.results.clusterings.iter().enumerate() {
-        let by_cluster = Scatter::new(study, &cloud.rows, &study.clusters(index));
-        figures.push(figure(&format!(".{stage}"), by_cluster.first_axes(cloud)));
-    }
-    if cloud.axes() > 2 || cloud.embedding.space == Space::Pca {
-        figures.push(figure(".pairs", scatter.pairs(cloud)));
-    }
-    figures
+    let scatter = |colors: &Coloring| Scatter::new(study, &cloud.rows, colors);
+    let first = |(suffix, colors): (String, Coloring)| figure(&suffix, scatter(&colors).first_axes(cloud));
+    let has_pairs = cloud.axes() > 2 || cloud.embedding.space == Space::Pca;
+    let pairs = has_pairs.then(|| figure(".pairs", scatter(&study.colors).pairs(cloud)));
+    colorings(study).into_iter().map(first).chain(pairs).collect()
 }
 
-/// Where the samples were taken, if the sheet says.
-pub fn map(study: &Study) -> Option<Figure> {
-    let (stage, map) = (study.results.sheet?.0, Map::of(study)?);
+/// Where the samples were taken, if the sheet says, by colour and by each clustering.
+pub fn maps(study: &Study) -> Vec<Figure> {
+    let Some(((stage, _), map)) = study.results.sheet.zip(Map::of(study)) else { return Vec::new() };
+    let figure = |(suffix, colors): (String, Coloring)| {
+        let canvas = draw_map(&map, &Scatter::new(study, &map.rows, &colors));
+        Figure::new(format!("{stage}.map{suffix}"), "Sample locations", "", canvas)
+    };
+    colorings(study).into_iter().map(figure).collect()
+}
+
+/// The colourings that get a figure, each with what it adds to the file's name.
+fn colorings(study: &Study) -> Vec<(String, Coloring)> {
+    let clusterings = study.results.clusterings.iter().enumerate();
+    let clusters = clusterings.map(|(index, (stage, _))| (format!(".{stage}"), study.clusters(index)));
+    [(String::new(), study.colors.clone())].into_iter().chain(clusters).collect()
+}
+
+fn draw_map(map: &Map, scatter: &Scatter) -> Canvas {
     let height = SIZE[1].min(400.0 / map.aspect());
     let frame = Frame {
         area: Area::new(0.0, 0.0, height * map.aspect(), height),
@@ -73,26 +83,11 @@ pub fn map(study: &Study) -> Option<Figure> {
     canvas.stroke(&land, Pen(LAND.mix(MUTED, 0.45), 0.4));
     canvas.stroke(Path::default().rectangle(frame.area), AXIS);
     frame.draw(&mut canvas);
-    let scatter = Scatter::new(study, &map.rows, &study.colors);
-    let places: Vec<Point> = map.places.iter().map(|&place| frame.at(place)).collect();
-    scatter.markers(&mut canvas, &fanned_out(places, points::look(map.rows.len())[0]), 1.0);
+    let [radius, _] = points::look(map.rows.len());
+    let place = |(&place, offset): (&Point, &Point)| [0, 1].map(|i| frame.at(place)[i] + radius * offset[i]);
+    scatter.markers(&mut canvas, &map.places.iter().zip(&map.offsets).map(place).collect::<Vec<_>>(), 1.0);
     scatter.legend(&mut canvas, height);
-    Some(Figure::new(format!("{stage}.map"), "Sample locations", "", canvas))
-}
-
-/// Sets the samples of one site in a sunflower spiral about it, so that each shows.
-fn fanned_out(mut places: Vec<Point>, radius: f64) -> Vec<Point> {
-    const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
-    const MOST_FANNED: usize = 40;
-    let mut counts = std::collections::HashMap::new();
-    for place in &mut places {
-        let earlier: &mut usize = counts.entry(place.map(|length| length.round() as i64)).or_default();
-        let turn = (*earlier % MOST_FANNED) as f64;
-        let (sin, cos) = (turn * GOLDEN_ANGLE).sin_cos();
-        *place = [place[0] + 0.7 * radius * turn.sqrt() * cos, place[1] + 0.7 * radius * turn.sqrt() * sin];
-        *earlier += 1;
-    }
-    places
+    canvas
 }
 
 impl<'a> Scatter<'a> {

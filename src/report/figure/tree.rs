@@ -7,7 +7,7 @@ use super::{
     branches::{Branches, Direction, STRIP, STRIP_PITCH},
 };
 use crate::{
-    data::{Leaves, Tree},
+    data::{Leaves, Tree, wording::count},
     report::{
         Study,
         coloring::Coloring,
@@ -15,10 +15,11 @@ use crate::{
             Area, Canvas, Path, Pen, Point, Text,
             axes::{self, AXIS},
             legend::{self, Key},
+            points::Marker,
             text,
         },
         layout::tree::TreeLayout,
-        palette::{FAINT, INK, MISSING, MUTED},
+        palette::{FAINT, INK, MISSING, MUTED, WHITE},
     },
 };
 
@@ -44,17 +45,17 @@ struct Drawing<'a> {
 pub fn figures(study: &Study, stage: &str, tree: &Tree) -> Vec<Figure> {
     let layout = TreeLayout::new(tree);
     let names: Vec<&str> = layout.leaves.iter().map(|&leaf| tree.names[leaf].as_str()).collect();
-    let (strips, colors) = match tree.leaves {
+    let (noun, strips, colors) = match tree.leaves {
         Leaves::Samples => {
             let strips = study.strips(&crate::data::pick(&study.rows(&tree.names), &layout.leaves));
             let colors = strips.first().filter(|strip| strip.is_discrete()).cloned();
-            (strips, colors)
+            ("sample", strips, colors)
         }
-        Leaves::Groups => (Vec::new(), group_colors(study, &names)),
-        Leaves::Genes => (Vec::new(), None),
+        Leaves::Groups => ("group", Vec::new(), group_colors(study, &names)),
+        Leaves::Genes => ("gene", Vec::new(), None),
     };
     let drawing = Drawing { layout, names, strips, colors };
-    let title = format!("Tree of {} ({stage})", format!("{:?}", tree.leaves).to_lowercase());
+    let title = format!("Tree of {}", count(tree.names.len(), noun));
     let caption =
         if tree.rooted { "" } else { "The tree has no root, and is drawn from the fork nearest its middle." };
     let mut figures = vec![Figure::new(stage.to_owned(), &title, caption, drawing.rectangular())];
@@ -99,7 +100,7 @@ impl Drawing<'_> {
     fn circular(&self) -> Canvas {
         let count = self.names.len() as f64;
         let named = self.names.len() <= MOST_NAMED[1];
-        let radius = if named { count.clamp(110.0, 200.0) } else { 190.0 };
+        let radius = if named { (1.5 * count).clamp(100.0, 200.0) } else { 190.0 };
         // The opening is just left of the top, so that the strips' names can lie level in it.
         let widest = text::widest(self.strips.iter().map(|strip| &strip.name), text::SMALL);
         let opening = if self.strips.is_empty() {
@@ -135,7 +136,20 @@ impl Drawing<'_> {
             guides.line(ends.map(|out| tree.direction.at(tip.position, out)));
         }
         canvas.stroke(&guides, Pen(FAINT, 0.5));
-        tree.draw(canvas, self.colors.as_ref());
+        match &self.colors {
+            // The branches to groups are often too short to show a colour.
+            Some(colors) if self.strips.is_empty() => {
+                tree.draw(canvas, None);
+                for (slot, tip) in self.layout.tips.iter().map(|&tip| &self.layout.branches[tip]).enumerate()
+                {
+                    let (at, level) =
+                        (tree.direction.at(tip.position, tree.out(tip.depth)), colors.level(slot));
+                    Marker { at, color: level.color, shape: level.shape }
+                        .draw(canvas, (0.4 * tree.pitch()).min(2.8));
+                }
+            }
+            colors => tree.draw(canvas, colors.as_ref()),
+        }
         for (index, strip) in self.strips.iter().enumerate() {
             tree.strip(canvas, strip, strip_start(tree, index), MISSING);
         }
@@ -164,10 +178,11 @@ impl Drawing<'_> {
         let mut taken: Vec<Area> = Vec::new();
         for &(branch, support) in &supported {
             let [x, y] = tree.direction.at(branch.position, tree.out(branch.depth));
-            let size = (0.7 * tree.pitch()).min(text::SMALL);
+            let size = (0.7 * tree.pitch()).min(6.5);
             let number = Text::new(&format!("{:.0}", 100.0 * support)).size(size).ending().color(MUTED);
-            let at = [x - 1.5, y - 0.55 * size - 0.5];
+            let at = [x - 1.5, y - 0.6 * size - 0.6];
             if with_numbers && taken.iter().all(|other| !other.overlaps(number.area(at))) {
+                canvas.tint(Path::default().rectangle(number.area(at).padded(-0.2)), WHITE, 0.85);
                 taken.push(canvas.text(at, number));
             } else if !with_numbers && support >= STRONG_SUPPORT && branch.size as f64 * tree.pitch() > 4.0 {
                 canvas.circle([x, y], 1.5, INK);

@@ -1,5 +1,7 @@
 //! Where the samples were taken, over the outline of the land.
 
+use std::collections::HashMap;
+
 use crate::report::{
     Study,
     draw::{Point, axes::extent},
@@ -21,6 +23,8 @@ pub struct Map {
     pub rows: Vec<usize>,
     /// Longitude and latitude. Longitudes run past 180 if that keeps the samples closer together.
     pub places: Vec<Point>,
+    /// How far to move each marker, in radii, so that the samples of one site all show.
+    pub offsets: Vec<Point>,
     /// The longitudes and latitudes to show, 4 wide to 3 high at the middle latitude where the globe allows.
     pub window: [[f64; 2]; 2],
 }
@@ -42,7 +46,7 @@ impl Map {
             places = eastward;
         }
         let window = window([span(&places, 0), span(&places, 1)]);
-        (!rows.is_empty()).then_some(Self { rows, places, window })
+        (!rows.is_empty()).then_some(Self { rows, offsets: fanned_out(&places), places, window })
     }
 
     /// The window's width over its height, on the ground.
@@ -78,6 +82,19 @@ impl Map {
         }
         rings
     }
+}
+
+/// Sets the samples of each site in a sunflower spiral about it.
+fn fanned_out(places: &[Point]) -> Vec<Point> {
+    const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
+    const MOST_FANNED: usize = 40;
+    let mut counts: HashMap<[u64; 2], usize> = HashMap::new();
+    let offset = |place: &Point| {
+        let earlier = counts.entry(place.map(f64::to_bits)).or_default();
+        let turn = (std::mem::replace(earlier, *earlier + 1) % MOST_FANNED) as f64;
+        <[f64; 2]>::from((turn * GOLDEN_ANGLE).sin_cos()).map(|lean| 0.85 * turn.sqrt() * lean)
+    };
+    places.iter().map(offset).collect()
 }
 
 /// The length of a degree of longitude in the middle of some latitudes, as a share of one at the equator.

@@ -69,6 +69,7 @@ struct CloudData<'a> {
 struct MapData {
     rows: Vec<usize>,
     places: Vec<Point>,
+    offsets: Vec<Point>,
     window: [[f64; 2]; 2],
     aspect: f64,
     land: Vec<Vec<Point>>,
@@ -137,6 +138,7 @@ impl<'a> Data<'a> {
             window: map.window,
             rows: map.rows,
             places: map.places,
+            offsets: map.offsets.into_iter().map(|offset| offset.map(rounded)).collect(),
         });
         let heatmaps = study.results.heatmaps.iter();
         Self {

@@ -7,9 +7,9 @@ use std::io::{self, Write};
 
 use base64::prelude::*;
 use flate2::{Compression, write::GzEncoder};
-use minijinja::{Environment, context, value::Serde};
+use minijinja::{Environment, Value, context, value::Serde};
 
-use super::{Study, figure};
+use super::{Study, draw::text::escape, figure};
 pub(super) use data::rounded;
 pub(super) use summary::Summary;
 
@@ -41,8 +41,20 @@ pub fn write(out: &mut dyn Write, study: &Study) -> io::Result<()> {
         summary => Serde(Summary::of(study)),
     };
     // The template's name turns on the escaping of HTML.
-    let page = Environment::new().render_named_str("page.html", include_str!("page.html"), values);
+    let mut templates = Environment::new();
+    templates.add_filter("prose", |text: &str| Value::from_safe_string(prose(text)));
+    let page = templates.render_named_str("page.html", include_str!("page.html"), values);
     out.write_all(page.map_err(io::Error::other)?.as_bytes())
+}
+
+/// A note as HTML, with what it quotes in backticks set as code.
+pub(super) fn prose(text: &str) -> String {
+    let paired = text.matches('`').count().is_multiple_of(2);
+    let piece = |(index, piece): (usize, &str)| match index % 2 {
+        0 => escape(piece),
+        _ => format!("<code>{}</code>", escape(piece)),
+    };
+    if paired { text.split('`').enumerate().map(piece).collect() } else { escape(text) }
 }
 
 /// The script's data as gzipped JSON in base64, where no sample's name can pass for markup.

@@ -76,7 +76,9 @@ fn headlines(study: &Study) -> Vec<Headline> {
     [
         (study.table.rows() > 0).then(|| kept(study.table.rows() - dropped, "sample", study.table.rows())),
         filtered(study, "variants").map(|[count, all]| kept(count, "variant", all)),
-        filtered(study, "genes").map(|[count, all]| kept(count, "gene", all)),
+        filtered(study, "genes")
+            .map(|[count, all]| kept(count, "gene", all))
+            .or_else(|| Some(headline(results.heatmaps.first()?.1.values.nrows(), "gene", "clustered"))),
         informative.map(|count| headline(count, "PC", "with structure")),
         results.clusterings.first().map(|(_, clustering)| headline(clustering.k, "cluster", "")),
         modules.map(|count| headline(count, "gene module", "")),

@@ -93,10 +93,10 @@ class AxesPlot extends PointPlot {
 
   /**
    * @param {Pen} pen
-   * @param {(item: number) => number[]} valuesOf
+   * @param {(item: number) => number[]} placeOf
    */
-  drawSamples(pen, valuesOf) {
-    for (const item of this.rows.keys()) [this.xs[item], this.ys[item]] = this.place(valuesOf(item));
+  drawSamples(pen, placeOf) {
+    for (const item of this.rows.keys()) [this.xs[item], this.ys[item]] = placeOf(item);
     this.drawMarkers(pen);
     this.nameSelection(pen);
   }

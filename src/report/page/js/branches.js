@@ -36,7 +36,7 @@ function sharedColors({ first, size }, leaves, mixed) {
 }
 
 /**
- * Strokes a tree. A clade narrower than a pixel is one line.
+ * Strokes a tree. A clade too narrow to make out is one line; without colours, more lines would be a blot.
  * @param {Pen} pen
  * @param {Branches} branches
  * @param {Direction} direction
@@ -44,7 +44,7 @@ function sharedColors({ first, size }, leaves, mixed) {
  * @param {string[]} [colors]
  */
 function drawBranches(pen, { parent, first, size, depth, reach, position }, direction, [from, to], colors) {
-  const isNarrow = (/** @type {number} */ node) => size[node] * direction.pitch < 0.7;
+  const isNarrow = (/** @type {number} */ node) => size[node] * direction.pitch < (colors ? 0.7 : 4);
   const paths = new Paths();
   for (let node = 1; node < parent.length; node++) {
     const above = parent[node];

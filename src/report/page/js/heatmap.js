@@ -76,7 +76,7 @@ class HeatmapPlot extends Plot {
    */
   paint(pen, width, height) {
     const top = SAMPLE_TREE + HEATMAP_STRIP + 8;
-    const right = clamp(this.labelRoom + HEATMAP_STRIP + 14, 150, width / 2);
+    const right = clamp(this.span[1] < 1 ? this.labelRoom + HEATMAP_STRIP + 14 : 0, 190, width / 2);
     const box = {
       left: GENE_TREE,
       top,

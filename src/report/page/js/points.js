@@ -27,14 +27,18 @@ class PointPlot extends Plot {
     return x >= -1 && y >= -1 && x <= width + 1 && y <= height + 1;
   }
 
+  /** Markers grow a little with the zoom. */
+  radius() {
+    return Math.min(6, 1.3 * this.state.data.look[0] * this.span[1] ** -0.25);
+  }
+
   /**
    * Draws the markers in a scrambled order, with the selection on top.
    * @param {Pen} pen
    */
   drawMarkers(pen) {
     const { state, rows, xs, ys } = this;
-    const [size, opacity] = state.data.look;
-    const radius = Math.min(6, 1.3 * size * this.span[1] ** -0.25);
+    const [radius, opacity] = [this.radius(), state.data.look[1]];
     for (const dimmed of [true, false]) {
       pen.globalAlpha = dimmed || state.selected.size ? 1 : opacity;
       for (let step = 0; step < rows.length; step++) {

@@ -52,7 +52,7 @@ class CloudPlot extends AxesPlot {
         pen.fill();
         pen.stroke();
       });
-      this.drawSamples(pen, (item) => [axes[0][1][item], axes[1][1][item]]);
+      this.drawSamples(pen, (item) => this.place([axes[0][1][item], axes[1][1][item]]));
       for (const { label, center } of reference)
         write(pen, label, this.place(center), { align: "center", halo: true });
     });
@@ -95,7 +95,10 @@ class MapPlot extends AxesPlot {
       Object.assign(pen, { fillStyle: "#eeece6", strokeStyle: "#b1b4b8", lineWidth: 0.6 });
       pen.fill(land);
       pen.stroke(land);
-      this.drawSamples(pen, (item) => this.map.places[item]);
+      const { places, offsets } = this.map;
+      this.drawSamples(pen, (item) =>
+        this.place(places[item]).map((at, i) => at + this.radius() * offsets[item][i]),
+      );
     });
     this.drawAxes(pen, ["Longitude (°E)", "Latitude (°N)"]);
   }

@@ -14,7 +14,7 @@ class SampleTable {
     );
     this.table = make("table");
     this.position = make("span");
-    const { card, header } = addCard("Samples", "samples", make("div", { className: "rows" }, this.table));
+    const { card, header } = addCard("Table", "samples", make("div", { className: "rows" }, this.table));
     card.classList.add("wide");
     const turn = (/** @type {number} */ pages) => () => this.show(this.page + pages);
     header.append(this.position, button("‹", "Previous rows", turn(-1)), button("›", "Next rows", turn(1)));

@@ -32,31 +32,38 @@ class TreePlot extends PointPlot {
   /**
    * @param {number} width
    * @param {number} height
-   * @returns {Direction & {length: number, inView: number[]}} With the pixels from the root to the last leaf.
+   * @returns {Direction & {length: number, inView: number[], named: boolean}} With the pixels from the root to the last leaf.
    */
   lay(width, height) {
     const count = this.rows.length;
     this.box = { left: 0, top: 0, width, height: height - 18 };
-    const labelRoom = (/** @type {number} */ pitch) =>
-      TREE_STRIP + 10 + (pitch < NAME_PITCH ? 0 : this.nameRoom);
+    const labelRoom = (/** @type {boolean} */ named) => TREE_STRIP + 10 + (named ? this.nameRoom : 0);
     if (!this.isCircular) {
       this.leastSpan = [1, Math.min(1, 12 / count)];
       const pitch = this.box.height / this.span[1] / count;
-      const length = width - 6 - labelRoom(pitch);
+      const named = pitch >= NAME_PITCH;
+      const length = width - 6 - labelRoom(named);
       const inView = [this.start[1] * count, (this.start[1] + this.span[1]) * count];
-      return { at: (across, depth) => [6 + depth * length, this.y(across / count)], pitch, length, inView };
+      return {
+        at: (across, depth) => [6 + depth * length, this.y(across / count)],
+        pitch,
+        length,
+        inView,
+        named,
+      };
     }
     this.leastSpan = Array(2).fill(Math.min(0.5, 40 / count));
     const bend = SWEEP / count;
     const outer = Math.min(width, this.box.height) / 2 / this.span[1];
-    const radius = Math.max(outer / 3, outer - labelRoom(bend * (outer - labelRoom(Infinity))));
+    const named = bend * (outer - this.nameRoom) >= NAME_PITCH && outer > 2 * this.nameRoom;
+    const radius = outer - labelRoom(named);
     const [x, y] = [this.x(0.5), this.y(0.5)];
     /** @type {Direction["at"]} */
     const at = (across, depth) => {
       const out = radius * (0.03 + 0.97 * depth);
       return [x + out * Math.sin(across * bend), y - out * Math.cos(across * bend)];
     };
-    return { at, pitch: bend * radius, bend, length: 0.97 * radius, inView: [0, count] };
+    return { at, pitch: bend * radius, bend, length: 0.97 * radius, inView: [0, count], named };
   }
 
   /**
@@ -80,7 +87,7 @@ class TreePlot extends PointPlot {
       drawBranches(pen, branches, direction, direction.inView, colors);
       drawStrip(pen, leaves, direction, [beyond(4), beyond(4 + TREE_STRIP)]);
       if (state.selected.size) this.drawSelectedTips(pen);
-      if (direction.pitch < NAME_PITCH) this.nameSelection(pen);
+      if (!direction.named) this.nameSelection(pen);
       else this.drawNames(pen, direction, beyond(TREE_STRIP + 8));
     });
     const bar = roundStep((branches.height * 40) / direction.length);
@@ -116,7 +123,7 @@ class TreePlot extends PointPlot {
       write(pen, this.state.names[row], [x, y], {
         align: isFlipped ? "right" : "left",
         angle: isFlipped ? angle - Math.PI : angle,
-        size: Math.min(11, pitch),
+        size: clamp(pitch, NAME_PITCH, 11),
         color: this.state.isDimmed(row) ? "#aab1bb" : INK,
       });
     });

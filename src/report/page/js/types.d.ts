@@ -56,6 +56,7 @@ interface Cloud {
 interface SampleMap {
   rows: number[];
   places: Point[];
+  offsets: Point[];
   window: [Point, Point];
   aspect: number;
   land: Point[][];
