@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use clap::{Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 use super::{
+    misplaced,
     options::{CacheFolder, JobOptions, SeedOption},
     recipe::{self, Recipe, run::RunCommand},
     reference, terminal,
@@ -99,14 +100,15 @@ struct Job<R: Recipe> {
 }
 
 impl<R: Recipe> Job<R> {
-    fn run(self, name: &str) -> Result<()> {
-        self.options.run(name, plan_of(&self.recipe)?)
+    fn run(self, name: &str, given: &ArgMatches) -> Result<()> {
+        self.options.run(name, plan_of(&self.recipe, given)?)
     }
 }
 
-fn plan_of(recipe: &impl Recipe) -> Result<Plan> {
+fn plan_of(recipe: &impl Recipe, given: &ArgMatches) -> Result<Plan> {
     let mut plan = Plan::default();
     recipe.add_to(&mut plan)?;
+    misplaced::refuse(given, &plan)?;
     Ok(plan)
 }
 
@@ -137,29 +139,29 @@ fn unqualify(command: clap::Command) -> clap::Command {
 /// Parses the process's arguments and does what they ask.
 pub fn run() -> Result<()> {
     let matches = grammar().get_matches();
-    let name = matches.subcommand_name().unwrap_or_default();
+    let (name, given) = matches.subcommand().unwrap_or(("", &matches));
     match Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
         Command::Run { config: Some(config), job } => job.options.run(name, Plan::read(&config)?),
-        Command::Run { config: None, job } => job.run(name),
+        Command::Run { config: None, job } => job.run(name, given),
         Command::Plan { dot, recipe, seed } => {
-            let mut plan = plan_of(&*recipe)?;
+            let mut plan = plan_of(&*recipe, given)?;
             seed.apply(&mut plan);
             plan.check()?;
             terminal::print(if dot { plan.to_dot() } else { plan.to_toml()? }.as_bytes())
         }
-        Command::Import(job) => job.run(name),
-        Command::Pca(job) => job.run(name),
-        Command::Vae(job) => job.run(name),
-        Command::Tsne(job) => job.run(name),
-        Command::Cluster(job) => job.run(name),
-        Command::Distance(job) => job.run(name),
-        Command::Tree(job) => job.run(name),
-        Command::Heatmap(job) => job.run(name),
-        Command::Project(job) => job.run(name),
-        Command::Generate(job) => job.run(name),
-        Command::Kinship(job) => job.run(name),
-        Command::Census(job) => job.run(name),
-        Command::Part(job) => job.run(name),
+        Command::Import(job) => job.run(name, given),
+        Command::Pca(job) => job.run(name, given),
+        Command::Vae(job) => job.run(name, given),
+        Command::Tsne(job) => job.run(name, given),
+        Command::Cluster(job) => job.run(name, given),
+        Command::Distance(job) => job.run(name, given),
+        Command::Tree(job) => job.run(name, given),
+        Command::Heatmap(job) => job.run(name, given),
+        Command::Project(job) => job.run(name, given),
+        Command::Generate(job) => job.run(name, given),
+        Command::Kinship(job) => job.run(name, given),
+        Command::Census(job) => job.run(name, given),
+        Command::Part(job) => job.run(name, given),
         Command::Cache { action, folder } => {
             let cache = folder.cache(u64::MAX);
             let size = ByteSize(cache.size()).display().si();

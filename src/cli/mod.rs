@@ -2,6 +2,7 @@
 
 mod bars;
 mod command;
+mod misplaced;
 mod options;
 mod recipe;
 mod reference;

@@ -49,7 +49,7 @@ def test_the_pipeline_and_its_config_parse():
     assert isinstance(pipeline, Module), pipeline
     assert sorted(include.from_module.split("/")[-2] for include in pipeline.includes) == MODULES
     for config in ("nextflow.config", "conf/processes.config"):
-        assert isinstance(ConfigFile.from_file(str(PIPELINE / config)), ConfigFile)
+        assert ConfigFile.from_file(str(PIPELINE / config)).error is None
 
 
 @pytest.mark.parametrize("module", MODULES)

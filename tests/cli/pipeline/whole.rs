@@ -88,3 +88,11 @@ fn run_finishes_on_the_reference_data_with_default_settings() {
         }
     }
 }
+
+#[test]
+fn a_flag_for_another_kind_of_input_is_refused() {
+    let workspace = with_small_cohort();
+    let message =
+        workspace.exits(2, &["pca", &test_data("expression/counts.tsv"), "--min-maf", "0.1", "-o", "out"]);
+    assert!(message.contains("--min-maf is for genotypes, and the input is a table"), "{message}");
+}
