@@ -3,7 +3,7 @@
 //! It is kept apart from `run.json`, which workflow engines delete before they run a step again.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io::{self, Write},
     path::{Component, Path},
@@ -22,8 +22,8 @@ pub struct Manifest(pub BTreeMap<String, Written>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Written {
-    /// The command that wrote it.
-    pub command: String,
+    /// The commands that gave these very bytes.
+    pub commands: BTreeSet<String>,
     pub fingerprint: String,
 }
 

@@ -22,6 +22,13 @@ pub struct Staged<'a> {
     pub sums_up: bool,
 }
 
+struct NewFile {
+    /// Its path within the results.
+    name: String,
+    fingerprint: String,
+    sums_up: bool,
+}
+
 pub struct Results<'a> {
     staging: &'a Staging,
     command: &'a str,
@@ -63,69 +70,88 @@ impl<'a> Results<'a> {
     pub fn publish(mut self, files: &[Staged]) -> Result<Vec<String>> {
         let _uninterrupted = uninterrupted();
         self.earlier = Manifest::read(self.staging);
-        let names: Vec<&str> = files.iter().map(|staged| staged.file).chain([RUN_FILE]).collect();
-        let mut new = Manifest::default();
-        for &file in &names {
-            self.check_place(file)?;
-            let destination = self.staging.destination(file);
-            let folder = destination.parent().unwrap_or(self.staging.out());
-            fs::create_dir_all(folder).map_err(Error::io(folder))?;
-            // The times in run.json stay out of the manifest, which is then the same on every run.
-            let fingerprint =
-                if file == RUN_FILE { Ok(String::new()) } else { fingerprint(&self.staging.path(file)) };
-            let fingerprint = fingerprint.map_err(Error::io(&destination))?;
-            new.0.insert(
-                self.staging.published_name(file),
-                Written { command: self.command.to_owned(), fingerprint },
-            );
-        }
-        let stale = self.stale(files, &new);
+        let files: Vec<&Staged> = files.iter().chain([&Staged { file: RUN_FILE, sums_up: true }]).collect();
+        let new: Vec<NewFile> = files.iter().map(|staged| self.prepare(staged)).collect::<Result<_>>()?;
+        let mut manifest = self.updated(&new);
+        let stale: Vec<String> = manifest
+            .0
+            .iter()
+            .filter(|(name, old)| self.is_stale(name, old))
+            .map(|(name, _)| name.clone())
+            .collect();
 
         // Claimed first, so that a run after a kill knows them all for ours.
-        let mut all = self.earlier.clone();
-        all.0.extend(new.0);
-        all.write(self.staging)?;
+        manifest.write(self.staging)?;
         let _ = fs::remove_file(self.staging.destination(RUN_FILE));
-        for name in &stale {
-            let path = self.staging.out().join(name);
-            fs::remove_file(&path).map_err(Error::io(&path))?;
-            let _ = path.parent().map(fs::remove_dir);
-            all.0.remove(name);
-        }
-        for file in names {
-            let destination = self.staging.destination(file);
-            let folder = destination.parent().unwrap_or(self.staging.out());
-            let moved =
-                fs::create_dir_all(folder).and_then(|()| fs::rename(self.staging.path(file), &destination));
-            moved.map_err(Error::io(&destination))?;
+        for staged in files {
+            if staged.file == RUN_FILE {
+                self.remove(&stale)?;
+            }
+            let destination = self.staging.destination(staged.file);
+            fs::rename(self.staging.path(staged.file), &destination).map_err(Error::io(&destination))?;
         }
         if !stale.is_empty() {
-            all.write(self.staging)?;
+            manifest.0.retain(|name, _| !stale.contains(name));
+            manifest.write(self.staging)?;
         }
         Ok(stale)
     }
 
-    /// The earlier files that would mislead beside the new ones: those of the same command, and
-    /// those of any command one of whose results this run changes. A run that reads from the folder
-    /// carries on from the others, and leaves them. So does a file that has been edited since.
-    fn stale(&self, files: &[Staged], new: &Manifest) -> Vec<String> {
-        let path = |name: &str| self.staging.out().join(name);
+    /// Does all that can fail for a file before any file is moved.
+    fn prepare(&self, staged: &Staged) -> Result<NewFile> {
+        self.check_place(staged.file)?;
+        let destination = self.staging.destination(staged.file);
+        let folder = destination.parent().unwrap_or(self.staging.out());
+        fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        // The times in run.json stay out of the manifest, which is then the same on every run.
+        let fingerprint = match staged.file {
+            RUN_FILE => String::new(),
+            file => fingerprint(&self.staging.path(file)).map_err(Error::io(&destination))?,
+        };
+        Ok(NewFile { name: self.staging.published_name(staged.file), fingerprint, sums_up: staged.sums_up })
+    }
+
+    /// The manifest with the new files, in which no outdated command stands behind a file any more.
+    ///
+    /// A run outdates earlier runs of its own command, and any command one of whose results it
+    /// changes, unless it reads from the folder and so carries on from them.
+    fn updated(&self, new: &[NewFile]) -> Manifest {
         let mut outdated = BTreeSet::from([self.command]);
-        if !self.earlier.0.keys().any(|name| self.is_input(&path(name))) {
-            for name in
-                files.iter().filter(|file| !file.sums_up).map(|file| self.staging.published_name(file.file))
-            {
+        if !self.earlier.0.keys().any(|name| self.is_input(&self.staging.out().join(name))) {
+            for file in new.iter().filter(|file| !file.sums_up) {
                 let changed =
-                    self.earlier.0.get(&name).filter(|old| old.fingerprint != new.0[&name].fingerprint);
-                outdated.extend(changed.map(|old| old.command.as_str()));
+                    self.earlier.0.get(&file.name).filter(|old| old.fingerprint != file.fingerprint);
+                outdated.extend(changed.into_iter().flat_map(|old| &old.commands).map(String::as_str));
             }
         }
-        let is_stale = |(name, old): &(&String, &Written)| {
-            outdated.contains(old.command.as_str())
-                && !new.0.contains_key(*name)
-                && !self.is_input(&path(name))
-                && fingerprint(&path(name)).is_ok_and(|now| now == old.fingerprint)
-        };
-        self.earlier.0.iter().filter(is_stale).map(|(name, _)| name.clone()).collect()
+        let mut manifest = self.earlier.clone();
+        for written in manifest.0.values_mut() {
+            written.commands.retain(|command| !outdated.contains(command.as_str()));
+        }
+        for file in new {
+            let same = manifest.0.remove(&file.name).filter(|old| old.fingerprint == file.fingerprint);
+            let mut commands = same.map(|old| old.commands).unwrap_or_default();
+            commands.insert(self.command.to_owned());
+            manifest.0.insert(file.name.clone(), Written { commands, fingerprint: file.fingerprint.clone() });
+        }
+        manifest
+    }
+
+    /// Whether a file would mislead beside the new ones. One that has been edited is the user's.
+    fn is_stale(&self, name: &str, written: &Written) -> bool {
+        let path = self.staging.out().join(name);
+        written.commands.is_empty()
+            && !self.is_input(&path)
+            && fingerprint(&path).is_ok_and(|now| now == written.fingerprint)
+    }
+
+    fn remove(&self, names: &[String]) -> Result<()> {
+        names.iter().try_for_each(|name| {
+            let path = self.staging.out().join(name);
+            fs::remove_file(&path).map_err(Error::io(&path))?;
+            // Its folder goes too, if that is now empty.
+            let _ = path.parent().map(fs::remove_dir);
+            Ok(())
+        })
     }
 }

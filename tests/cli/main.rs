@@ -3,6 +3,7 @@
 mod support;
 
 mod cluster;
+mod damage;
 mod genotypes;
 mod layers;
 mod model;
