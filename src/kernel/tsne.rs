@@ -52,8 +52,9 @@ vectorised! {
         let [mut along_x, mut along_y] = [[0.0_f32; LINKS]; 2];
         for links in links {
             for lane in 0..LINKS {
-                // Clamping spares the bounds check, which would keep the loop scalar.
-                let [x, y] = map[last.min(links.to[lane] as usize)];
+                // Clamping spares the bounds check, and one load fetches both coordinates.
+                let both: u64 = bytemuck::cast(map[last.min(links.to[lane] as usize)]);
+                let [x, y]: [f32; 2] = bytemuck::cast(both);
                 let (dx, dy) = (point[0] - x, point[1] - y);
                 let pull = links.affinity[lane] / (1.0 + dx * dx + dy * dy);
                 along_x[lane] += pull * dx;
@@ -65,13 +66,9 @@ vectorised! {
 }
 
 #[inline(always)]
-fn sum(mut lanes: [f32; LINKS]) -> f32 {
-    for half in [8, 4, 2, 1] {
-        for lane in 0..half {
-            lanes[lane] += lanes[lane + half];
-        }
-    }
-    lanes[0]
+fn sum(x: [f32; LINKS]) -> f32 {
+    let quarter = |i: usize| (x[i] + x[i + 8]) + (x[i + 4] + x[i + 12]);
+    (quarter(0) + quarter(2)) + (quarter(1) + quarter(3))
 }
 
 #[cfg(test)]

@@ -19,13 +19,22 @@ impl Total {
         for (i, total) in self.0.iter_mut().enumerate() {
             *total += (x[i] + x[i + 8]) + (x[i + 16] + x[i + 24]);
         }
+        keep_in_lanes();
     }
 
-    #[inline(always)]
+    /// Inlined, its order of addition would decide how the loops before it are vectorised.
+    #[inline(never)]
     pub fn value(&self) -> f64 {
         let x = &self.0;
         ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]))
     }
+}
+
+/// Stops the compiler from vectorising the enclosing loop across tiles or axes, with slow gathers,
+/// instead of across the lanes that lie side by side.
+#[inline(always)]
+pub(super) fn keep_in_lanes() {
+    std::hint::black_box(());
 }
 
 /// Adding it rounds a small number to a whole one, which then stands in the low bits.

@@ -1,6 +1,9 @@
 use std::ops::Range;
 
-use super::{LANES, Lanes, Tiles, lanes::Total};
+use super::{
+    LANES, Lanes, Tiles,
+    lanes::{Total, keep_in_lanes},
+};
 use crate::kernel::vectorised;
 
 /// The degrees of freedom that a heavy-tailed component may have.
@@ -223,6 +226,7 @@ vectorised! {
                 };
                 for ((offset, &x), &mean) in posterior.offsets.iter_mut().zip(tile).zip(&densities[k].mean) {
                     *offset = x - mean;
+                    keep_in_lanes();
                 }
                 let (scalars, vectors) = totals[k * stride..][..stride].split_at_mut(SCALARS);
                 add_scalars(scalars, r, w, q, wanted);

@@ -6,16 +6,17 @@ use ndarray::{Array2, Axis, s};
 use rayon::prelude::*;
 
 use super::{
-    Candidate, ClusterModel, ClusterParams, Covariance, KRange, Method, Mixture, Points,
+    Candidate, ClusterModel, ClusterParams, Component, Covariance, KRange, Method, Mixture, Points,
     gaps::is_continuum,
     partition::{Job, Partition},
-    stability::Resampling,
+    silhouette::Survey,
+    stability::stability,
     substructure::populations,
     summary::{members, most_probable},
 };
 use crate::{
     Error, Memory, Progress, Result,
-    data::{Clustering, Gaussian, Genotypes},
+    data::{Clustering, Gaussian, Genotypes, pick},
     kernel::cluster::Tiles,
 };
 
@@ -60,70 +61,34 @@ impl ClusterParams {
     ) -> Result<Analysis> {
         self.check()?;
         self.check_size(points, memory)?;
-        let values = points.values.view();
         let is_open = self.k.is_none() && self.method != Method::Dbscan;
-        let k = if is_open && points.structureless { Some(KRange::only(1)) } else { self.k };
+        let k = if is_open && points.informative == Some(0) { Some(KRange::only(1)) } else { self.k };
         let params = Self { k, ..self.clone() };
-        let job = Job::new(&params, values, seed)?;
+        let job = Job::new(&params, points.values.view(), seed)?;
         let survey = job.survey(job.compared());
         let mut partition = job.run(Some(&survey), progress)?;
 
-        let mut origins: Vec<_> = (0..partition.mixture.k()).map(|_| None).collect();
-        let looks_within = k.is_none() && self.method == Method::Gmm && !self.no_substructure;
-        if let Some(genotypes) = genotypes.filter(|all| looks_within && all.samples() == points.samples) {
-            origins = divide(&mut partition, points, genotypes)?;
+        let (n, axes) = points.values.dim();
+        let searches = k.is_none() && self.method == Method::Gmm;
+        // Every axis adds to the price of a component, and a few samples cannot pay for many.
+        if searches && partition.mixture.k() == 1 && points.informative.is_some() && axes > 1 && n < 10 * axes
+        {
+            return self.cluster(&points.leading(axes / 2), genotypes, seed, memory, progress);
         }
-        let order = by_size(&mut partition);
-        let origins = crate::data::pick(&origins, &order);
-        let Partition { mixture, memberships, noise, converged, settled, candidates } = partition;
-        let (k, labels) = (mixture.k(), most_probable(memberships.view()));
-        let groups = members(&labels, k);
-
-        let model = ClusterModel {
-            space: points.space,
-            mixture,
-            columns: points.columns.clone(),
-            nearest_mean: self.method == Method::Kmeans,
-            samples: labels.len(),
+        let parts = match genotypes
+            .filter(|all| searches && !self.no_substructure && all.samples() == points.samples)
+        {
+            Some(genotypes) => divide(&mut partition, points, genotypes),
+            None => vec![None; partition.mixture.k()],
         };
+        let parts = pick(&parts, &by_size(&mut partition));
         let compared = job.compared().nrows();
-        let reach = if compared == labels.len() { survey } else { job.survey(values) }.reach(&labels, k);
-        let stability = self.stability.filter(|&resamples| resamples > 0 && k > 1).map(|resamples| {
-            let parts: Vec<usize> = labels.iter().map(|&label| origins[label].unwrap_or(0)).collect();
-            let resampling =
-                Resampling { settled: &settled, points: values.view(), labels: &labels, parts: &parts, k };
-            resampling.stability(resamples, seed, progress)
-        });
-        let (silhouettes, is_continuum) = (reach.by_cluster(), is_continuum(values, &groups));
-        let sizes: Vec<usize> = groups.iter().map(Vec::len).collect();
-        let clustering = Clustering {
-            samples: points.samples.clone(),
-            k,
-            labels,
-            memberships,
-            outliers: noise.unwrap_or_else(|| model.assign_tiles(&Tiles::new(values)).outliers),
-            coarse: if is_continuum { None } else { reach.coarse_level(model.means(), &sizes) },
-            space: points.space,
-            gaussians: if self.method == Method::Gmm {
-                gaussians(&model.mixture, points)
-            } else {
-                Vec::new()
-            },
-            model: model.to_archive(),
-        };
-        let local = origins.iter().map(Option::is_some).collect();
-        Ok(Analysis {
-            clustering,
-            model,
-            settled,
-            candidates,
-            compared,
-            converged,
-            local,
-            silhouettes,
-            stability,
-            is_continuum,
-        })
+        let survey = if compared == n { survey } else { job.survey(points.values.view()) };
+        let mut analysis = describe(partition, points, &survey, &parts, compared);
+        if let Some(resamples) = self.stability.filter(|&resamples| resamples > 0 && parts.len() > 1) {
+            analysis.stability = Some(stability(&analysis, points, &parts, resamples, seed, progress));
+        }
+        Ok(analysis)
     }
 
     fn check_size(&self, points: &Points, memory: Memory) -> Result<()> {
@@ -142,13 +107,58 @@ impl ClusterParams {
     }
 }
 
+fn describe(
+    partition: Partition,
+    points: &Points,
+    survey: &Survey,
+    parts: &[Option<usize>],
+    compared: usize,
+) -> Analysis {
+    let Partition { mixture, memberships, noise, converged, settled, candidates } = partition;
+    let (k, labels, values) = (mixture.k(), most_probable(memberships.view()), points.values.view());
+    let (groups, reach) = (members(&labels, k), survey.reach(&labels, k));
+    let (silhouettes, is_continuum) = (reach.by_cluster(), is_continuum(values, &groups));
+    let sizes: Vec<usize> = groups.iter().map(Vec::len).collect();
+    let model = ClusterModel {
+        space: points.space,
+        mixture,
+        columns: points.columns.clone(),
+        nearest_mean: settled.method == Method::Kmeans,
+        samples: labels.len(),
+    };
+    let clustering = Clustering {
+        samples: points.samples.clone(),
+        k,
+        labels,
+        memberships,
+        outliers: noise.unwrap_or_else(|| model.assign_tiles(&Tiles::new(values)).outliers),
+        coarse: if is_continuum { None } else { reach.coarse_level(model.means(), &sizes) },
+        space: points.space,
+        gaussians: if settled.method == Method::Gmm { gaussians(&model.mixture, points) } else { Vec::new() },
+        model: model.to_archive(),
+    };
+    let local = parts.iter().map(Option::is_some).collect();
+    Analysis {
+        clustering,
+        model,
+        settled,
+        candidates,
+        compared,
+        converged,
+        local,
+        silhouettes,
+        stability: None,
+        is_continuum,
+    }
+}
+
 /// Replaces each component that holds several populations by those. Returns, for each of the
 /// clusters that result, which part of a divided component it is.
-fn divide(partition: &mut Partition, points: &Points, genotypes: &Genotypes) -> Result<Vec<Option<usize>>> {
+fn divide(partition: &mut Partition, points: &Points, genotypes: &Genotypes) -> Vec<Option<usize>> {
     let Partition { mixture, memberships, settled, .. } = partition;
     let groups = members(&most_probable(memberships.view()), mixture.k());
     let found: Vec<_> =
-        groups.par_iter().map(|group| populations(genotypes, group)).collect::<Result<_>>()?;
+        groups.par_iter().with_max_len(1).map(|group| populations(genotypes, group)).collect();
     let covariance = settled.covariance.unwrap_or(Covariance::Diagonal);
     let mut divided = Array2::zeros((memberships.nrows(), found.iter().map(Array2::ncols).sum()));
     let (mut components, mut origins) = (Vec::new(), Vec::new());
@@ -166,15 +176,14 @@ fn divide(partition: &mut Partition, points: &Points, genotypes: &Genotypes) -> 
             // Samples of other components have no place on this one's own PCs.
             columns.assign(&gaussians.responsibilities(points.values.view()));
             group.iter().zip(within.rows()).for_each(|(&sample, row)| columns.row_mut(sample).assign(&row));
-            let scaled =
-                |part: super::Component| super::Component { weight: part.weight * whole.weight, ..part };
+            let scaled = |part: Component| Component { weight: part.weight * whole.weight, ..part };
             components.extend(gaussians.components.into_iter().map(scaled));
             origins.extend((0..parts).map(Some));
         }
         columns *= &memberships.column(parent).insert_axis(Axis(1));
     }
     (*mixture, *memberships) = (Mixture { components }, divided);
-    Ok(origins)
+    origins
 }
 
 /// Puts the largest cluster first, and returns the old number of each.
@@ -182,7 +191,7 @@ fn by_size(Partition { mixture, memberships, .. }: &mut Partition) -> Vec<usize>
     let groups = members(&most_probable(memberships.view()), mixture.k());
     let mut order: Vec<usize> = (0..groups.len()).collect();
     order.sort_by_key(|&cluster| (Reverse(groups[cluster].len()), groups[cluster].first()));
-    mixture.components = crate::data::pick(&mixture.components, &order);
+    mixture.components = pick(&mixture.components, &order);
     *memberships = Array2::from_shape_fn(memberships.dim(), |(sample, k)| memberships[[sample, order[k]]]);
     order
 }
@@ -193,7 +202,7 @@ fn gaussians(mixture: &Mixture, points: &Points) -> Vec<Gaussian> {
     if axes == 0 || points.columns.len() > MOST_MATRIX_AXES {
         return Vec::new();
     }
-    let gaussian = |component: &super::Component| Gaussian {
+    let gaussian = |component: &Component| Gaussian {
         mean: component.mean.slice(s![..axes]).to_vec(),
         covariance: component.spread.matrix().slice_move(s![..axes, ..axes]),
     };

@@ -4,24 +4,26 @@
 use ndarray::{Array1, ArrayView2, Axis};
 use petgraph::unionfind::UnionFind;
 
-/// Counts of positions on a line, in windows half as wide as the distance between two means.
+/// Counts of positions on a line, in windows two fifths as wide as the distance between two means.
 pub(super) struct Valley {
     /// Around the mean that has fewer.
     peak: f64,
-    /// Around the midpoint.
+    /// Where there are fewest between the means.
     trough: f64,
 }
 
 impl Valley {
     pub fn between(means: [f64; 2], positions: impl Iterator<Item = f64>) -> Self {
-        let mut counts = [0.0_f64; 3];
+        // Tenths of that distance, from two before one mean to two beyond the other.
+        let mut tenths = [0.0_f64; 14];
         for position in positions {
-            let window = (2.0 * (position - means[0]) / (means[1] - means[0])).round();
-            if (0.0..=2.0).contains(&window) {
-                counts[window as usize] += 1.0;
+            let tenth = 10.0 * (position - means[0]) / (means[1] - means[0]) + 2.0;
+            if (0.0..14.0).contains(&tenth) {
+                tenths[tenth as usize] += 1.0;
             }
         }
-        Self { peak: counts[0].min(counts[2]), trough: counts[1] }
+        let around = |centre: usize| tenths[centre..centre + 4].iter().sum::<f64>();
+        Self { peak: around(0).min(around(10)), trough: (3..=7).map(around).fold(f64::MAX, f64::min) }
     }
 
     /// By how many standard errors the trough is lower than the peak.

@@ -43,7 +43,7 @@ pub use mixture::{Component, Mixture, Spread};
 pub use model::{Assignment, ClusterModel};
 pub use params::{ClusterParams, Covariance, Criterion, KRange, Method, Tails};
 pub use partition::Candidate;
-pub use points::Points;
+pub use points::{Points, describe_axes};
 
 /// A generator of its own for each task, so that no result depends on the order in which tasks run.
 fn task_rng(seed: u64, task: [usize; 2]) -> Xoshiro256PlusPlus {

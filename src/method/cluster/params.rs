@@ -208,8 +208,8 @@ impl ClusterParams {
         let worth_trying = |covariance: &Covariance| match covariance {
             Covariance::Spherical => true,
             Covariance::Diagonal => axes > 1,
-            Covariance::Tied => axes <= 64 && points >= 5 * axes,
-            Covariance::Full => (2..=64).contains(&axes) && points >= 5 * axes,
+            Covariance::Tied => axes == 1 || axes <= 64 && points >= 10 * axes,
+            Covariance::Full => (2..=64).contains(&axes) && points >= 10 * axes,
         };
         let all = Covariance::value_variants().iter().copied();
         self.covariance.map_or_else(|| all.filter(worth_trying).collect(), |covariance| vec![covariance])

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
 
 use crate::{
     Error, Memory, Result,
@@ -18,17 +18,19 @@ pub struct Points {
     pub space: Option<Space>,
     /// The column of the embedding or table that each axis is.
     pub columns: Vec<usize>,
-    /// Whether the embedding was tested and held no structure.
-    pub structureless: bool,
+    /// How many of the axes hold structure, where they were chosen by a test for it.
+    pub informative: Option<usize>,
     /// How many missing cells were given their column's mean.
     pub filled: usize,
 }
 
 impl Points {
-    /// The leading `axes` of an embedding. By default those are the ones that hold structure (two if
-    /// none does), or the ones shown if that was not tested.
+    /// The leading `axes` of an embedding. By default, the axes that hold structure, less any that
+    /// reflects one region of the genome; the axes shown, if there are none or there was no test.
     pub fn of_embedding(embedding: &Embedding, axes: Option<usize>) -> Result<Self> {
         let available = embedding.coordinates.ncols();
+        let regional = embedding.regional();
+        let genome_wide = |end: usize| (0..end).filter(|axis| !regional.contains(axis));
         let columns = match (axes, embedding.informative) {
             (Some(axes), _) if axes > available => {
                 let hint = if embedding.space == Space::Pca { "--components" } else { "--latent-dim" };
@@ -37,13 +39,12 @@ impl Points {
                 )));
             }
             (Some(axes), _) => (0..axes).collect(),
-            (None, Some(0)) => (0..available.min(2)).collect(),
-            (None, Some(informative)) => (0..informative).collect(),
-            (None, None) => (0..embedding.shown).collect(),
+            (None, Some(end)) if genome_wide(end).next().is_some() => genome_wide(end).collect(),
+            (None, _) => (0..embedding.shown).collect(),
         };
         Ok(Self {
             space: Some(embedding.space),
-            structureless: axes.is_none() && embedding.informative == Some(0),
+            informative: embedding.informative.filter(|_| axes.is_none()).map(|end| genome_wide(end).count()),
             ..Self::of_columns(embedding.samples.clone(), embedding.coordinates.view(), columns)?
         })
     }
@@ -92,17 +93,23 @@ impl Points {
                 column.mapv_inplace(|x| if x.is_nan() { mean } else { x });
             }
         }
-        Ok(Self { samples, values, space: None, columns, structureless: false, filled })
+        Ok(Self { samples, values, space: None, columns, informative: None, filled })
     }
 
-    /// What the axes are, as a message gives it: `12 PCs`.
-    pub fn describe(&self) -> String {
-        match (self.space, self.columns.len()) {
-            (Some(Space::Pca), axes) => count(axes, "PC"),
-            (Some(Space::Vae), axes) => count(axes, "latent dimension"),
-            (Some(Space::Tsne), _) => "the t-SNE map".to_owned(),
-            (None, axes) => count(axes, "measurement"),
-        }
+    /// The first `axes` axes alone.
+    pub fn leading(&self, axes: usize) -> Self {
+        let values = self.values.slice(s![.., ..axes]).to_owned();
+        Self { values, columns: self.columns[..axes].to_vec(), ..self.clone() }
+    }
+}
+
+/// Some axes, as a message gives them: `12 PCs`.
+pub fn describe_axes(space: Option<Space>, axes: usize) -> String {
+    match space {
+        Some(Space::Pca) => count(axes, "PC"),
+        Some(Space::Vae) => count(axes, "latent dimension"),
+        Some(Space::Tsne) => "the t-SNE map".to_owned(),
+        None => count(axes, "measurement"),
     }
 }
 

@@ -80,7 +80,8 @@ impl Reach {
     }
 
     /// Merges clusters by Ward's rule on their `means`, and returns each one's group at the level
-    /// with the best silhouette, if that is good and better than the clusters' own.
+    /// with the best silhouette, if that is good and better than the clusters' own. A level has
+    /// at most half as many groups as there are clusters.
     pub fn coarse_level(mut self, mut means: Array2<f64>, sizes: &[usize]) -> Option<Vec<usize>> {
         const GOOD: f64 = 0.5;
         let mut sizes: Vec<f64> = sizes.iter().map(|&size| size.max(1) as f64).collect();
@@ -100,7 +101,7 @@ impl Reach {
                 *group = if *group == gone { kept } else { *group - usize::from(*group > gone) };
             }
             let silhouette = self.mean();
-            if silhouette > to_beat {
+            if silhouette > to_beat && sizes.len() <= groups.len().div_ceil(2) {
                 (to_beat, best) = (silhouette, Some(groups.clone()));
             }
         }

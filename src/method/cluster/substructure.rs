@@ -3,59 +3,90 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView1, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayViewMut1, Axis, s};
 use rayon::prelude::*;
 
 use super::gaps::Valley;
 use crate::{
-    Memory, Result, Silent,
-    data::{Genotypes, Room},
-    kernel::linalg::symmetric_eigen,
-    method::pairs::{self, Metric},
+    data::{Genotypes, pick},
+    kernel::linalg::{add_product, product},
 };
 
 /// A smaller cluster cannot show a gap, and a larger one has weighed enough on the PCs of all.
 const SIZES: Range<usize> = 20..1001;
+/// The most calls read for one cluster. Power grows with their number, as does the cost.
+const MOST_CALLS: usize = 10_000_000;
 /// Standard errors by which samples must thin out between the two sides.
-const GAP: f64 = 2.5;
+const GAP: f64 = 2.0;
 /// Standard errors by which each end of the genome must confirm the axis that the other gives.
 const CONFIRMATION: f64 = 4.0;
 
 /// Some samples × the populations found among them: the probability of membership. One column if
 /// they are all one.
-pub(super) fn populations(genotypes: &Genotypes, samples: &[usize]) -> Result<Array2<f64>> {
-    let whole = Array2::ones((samples.len(), 1));
-    if !SIZES.contains(&samples.len()) {
-        return Ok(whole);
-    }
-    let own = genotypes.select_samples(samples, Room::unlimited())?;
-    let Some(upper) = division(&own)? else { return Ok(whole) };
-    let sides = [false, true].into_par_iter().map(|is_upper| {
-        let side: Vec<usize> = (0..samples.len()).filter(|&row| (upper[row] > 0.5) == is_upper).collect();
-        let within = populations(&own, &side)?;
-        let shares = within.sum_axis(Axis(0)) / side.len() as f64;
+pub(super) fn populations(genotypes: &Genotypes, samples: &[usize]) -> Array2<f64> {
+    let division = SIZES.contains(&samples.len()).then(|| division(genotypes, samples)).flatten();
+    let Some(upper) = division else { return Array2::ones((samples.len(), 1)) };
+    let side = |is_upper: bool| {
+        let rows: Vec<usize> = (0..samples.len()).filter(|&row| (upper[row] > 0.5) == is_upper).collect();
+        let within = populations(genotypes, &pick(samples, &rows));
+        let shares = within.sum_axis(Axis(0)) / rows.len() as f64;
         let mut memberships = Array2::from_shape_fn((samples.len(), shares.len()), |(_, part)| shares[part]);
-        side.iter().zip(within.rows()).for_each(|(&row, within)| memberships.row_mut(row).assign(&within));
-        Ok(memberships * upper.mapv(|p| if is_upper { p } else { 1.0 - p }).insert_axis(Axis(1)))
-    });
-    let sides: Vec<Array2<f64>> = sides.collect::<Result<_>>()?;
-    Ok(ndarray::concatenate![Axis(1), sides[0], sides[1]])
+        rows.iter().zip(within.rows()).for_each(|(&row, within)| memberships.row_mut(row).assign(&within));
+        memberships * upper.mapv(|p| if is_upper { p } else { 1.0 - p }).insert_axis(Axis(1))
+    };
+    let (lower, upper) = rayon::join(|| side(false), || side(true));
+    ndarray::concatenate![Axis(1), lower, upper]
 }
 
 /// Each sample's probability of lying on the upper side of a gap in the first PC, if there is one.
-fn division(genotypes: &Genotypes) -> Result<Option<Array1<f64>>> {
-    let variants = genotypes.variants().len();
-    let Some(all) = Relationships::of(genotypes, 0..variants) else { return Ok(None) };
-    let axis = all.first_axis()?;
-    let Some(upper) = sides(axis.view()) else { return Ok(None) };
+fn division(genotypes: &Genotypes, samples: &[usize]) -> Option<Array1<f64>> {
+    let all = genotypes.variants().len();
+    let variants: Vec<usize> = (0..all).step_by((all * samples.len()).div_ceil(MOST_CALLS).max(1)).collect();
+    let (first, rest) = variants.split_at(variants.len() * 2 / 5);
+    let (middle, last) = rest.split_at(rest.len() / 3);
+    let sums: Vec<_> =
+        [first, middle, last].par_iter().map(|part| products(genotypes, samples, part)).collect();
+    let axis = Relationships::new(&(&sums[0] + &sums[1] + &sums[2]))?.first_axis();
+    let upper = sides(axis.view())?;
     // An inversion or a long haplotype divides samples just as sharply, but in one place only.
-    let ends = [0..variants * 2 / 5, variants * 3 / 5..variants].map(|end| Relationships::of(genotypes, end));
-    let [Some(first), Some(last)] = ends else { return Ok(None) };
-    let confirms = |one: &Relationships, other: &Relationships| -> Result<bool> {
-        let own = other.first_axis()?;
-        Ok(one.support(own.view()) > CONFIRMATION && own.dot(&axis).abs() > 0.5)
+    let (first, last) = (Relationships::new(&sums[0])?, Relationships::new(&sums[2])?);
+    let confirms = |one: &Relationships, other: &Relationships| {
+        let own = other.first_axis();
+        one.support(&own) > CONFIRMATION && own.dot(&axis).abs() > 0.5
     };
-    Ok((confirms(&first, &last)? && confirms(&last, &first)?).then_some(upper))
+    (confirms(&first, &last) && confirms(&last, &first)).then_some(upper)
+}
+
+/// Z Z' over some variants, standardised by these samples' own allele frequencies.
+fn products(genotypes: &Genotypes, samples: &[usize], variants: &[usize]) -> Array2<f32> {
+    const BLOCK: usize = 256;
+    let mut sums = Array2::zeros((samples.len(), samples.len()));
+    let mut block = Array2::zeros((BLOCK, samples.len()));
+    for variants in variants.chunks(BLOCK) {
+        for (mut dosages, &variant) in block.rows_mut().into_iter().zip(variants) {
+            let (coding, calls) = (genotypes.coding(), genotypes.row(variant));
+            let cells = dosages.as_slice_mut().expect("rows are contiguous");
+            cells.iter_mut().zip(samples).for_each(|(cell, &sample)| *cell = coding.dosage(calls, sample));
+            standardise(dosages);
+        }
+        genotypes.done_with(variants[0]..variants[variants.len() - 1] + 1);
+        let block = block.slice(s![..variants.len(), ..]);
+        add_product(sums.view_mut(), block.t(), block);
+    }
+    sums
+}
+
+/// A missing call becomes 0. The 0.02 keeps the few carriers of a rare allele from looking related.
+fn standardise(mut dosages: ArrayViewMut1<f32>) {
+    let mut total = dosages.sum();
+    let mut called = dosages.len();
+    if total.is_nan() {
+        (total, called) =
+            dosages.iter().filter(|x| !x.is_nan()).fold((0.0, 0), |(sum, n), x| (sum + x, n + 1));
+    }
+    let mean = total / called.max(1) as f32;
+    let scale = (mean * (1.0 - mean / 2.0) + 0.02).sqrt().recip();
+    dosages.mapv_inplace(|x| if x.is_nan() { 0.0 } else { (x - mean) * scale });
 }
 
 /// Cuts a line where two means fit it best, and gives the posterior of two Gaussians of one variance.
@@ -77,35 +108,42 @@ fn sides(positions: ArrayView1<f64>) -> Option<Array1<f64>> {
     has_gap.then(|| positions.mapv(|x| 1.0 / (1.0 + (-log_odds(x)).exp())))
 }
 
-/// The centred products of different samples' genotypes, in units of their spread.
-struct Relationships(Array2<f64>);
+/// The products of different samples' genotypes, centred and in units of their spread.
+struct Relationships(Array2<f32>);
 
 impl Relationships {
-    /// `None` if the samples are all alike there, or some pair shares no call.
-    fn of(genotypes: &Genotypes, variants: Range<usize>) -> Option<Self> {
-        let part = genotypes.select_variants(&variants.collect::<Vec<_>>());
-        let distances = pairs::distances(&part, Metric::Euclidean, Memory::UNLIMITED, &Silent).ok()?;
-        let n = distances.names.len();
-        let squares = Array2::from_shape_fn((n, n), |(a, b)| f64::from(distances.get(a, b)).powi(2));
-        // Centring that leaves out the diagonal (Székely and Rizzo 2014), which holds only each
-        // sample's heterozygosity and missingness.
-        let rows = squares.sum_axis(Axis(1)) / (n - 2) as f64;
-        let overall = rows.sum() / (n - 1) as f64;
-        let centred = |(a, b)| if a == b { 0.0 } else { rows[a] + rows[b] - overall - squares[[a, b]] };
-        let products = Array2::from_shape_fn((n, n), centred);
+    /// `None` if the samples are all alike.
+    fn new(products: &Array2<f32>) -> Option<Self> {
+        // Centring that leaves out the diagonal (Székely and Rizzo 2014), which tells only of each
+        // sample's heterozygosity and missing calls.
+        let n = products.nrows() as f32;
+        let rows = (products.sum_axis(Axis(1)) - products.diag()) / (n - 2.0);
+        let overall = rows.sum() / (n - 1.0);
+        let centred = |(a, b)| if a == b { 0.0 } else { products[[a, b]] - rows[a] - rows[b] + overall };
+        let centred = Array2::from_shape_fn(products.dim(), centred);
         // A few close relatives would otherwise take the first axis.
-        let limit = 4.0 * products.abs().mean()?;
-        let clipped = products.clamp(-limit, limit);
-        let spread = clipped.std(0.0);
-        (spread > 1e-9 * overall).then(|| Self(clipped / spread))
+        let limit = 4.0 * centred.abs().mean()?;
+        let clipped = centred.clamp(-limit, limit);
+        let spread = clipped.pow2().mean()?.sqrt();
+        (spread > 1e-4 * products.diag().mean()?).then(|| Self(clipped / spread))
     }
 
-    fn first_axis(&self) -> Result<Array1<f64>> {
-        Ok(symmetric_eigen(self.0.view())?.1.column(0).to_owned())
+    /// The leading eigenvector, by power iteration from the longest column. Noise has eigenvalues
+    /// within ±2√n, so the shift keeps negative ones from competing. An axis that has not settled in
+    /// these steps lies within the noise.
+    fn first_axis(&self) -> Array1<f64> {
+        let shift = (self.0.nrows() as f32).sqrt();
+        let longest = self.0.rows().into_iter().max_by(|a, b| a.dot(a).total_cmp(&b.dot(b)));
+        let mut axis = longest.expect("there are samples").to_owned().insert_axis(Axis(1));
+        for _ in 0..100 {
+            axis = product(self.0.view(), axis.view()) + axis * shift;
+            axis /= axis.pow2().sum().sqrt();
+        }
+        axis.iter().copied().map(f64::from).collect()
     }
 
     /// Standard normal for a unit vector that has nothing to do with these variants.
-    fn support(&self, axis: ArrayView1<f64>) -> f64 {
-        axis.dot(&self.0.dot(&axis)) / std::f64::consts::SQRT_2
+    fn support(&self, axis: &Array1<f64>) -> f64 {
+        axis.dot(&self.0.mapv(f64::from).dot(axis)) / std::f64::consts::SQRT_2
     }
 }

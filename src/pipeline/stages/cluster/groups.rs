@@ -33,7 +33,7 @@ pub(super) fn compare(sheet: &Sheet, clustering: &Clustering, context: &mut Cont
     context.table("suspects", table)?;
     if !suspects.is_empty() {
         context.warning(format!(
-            "The label of {} looks wrong, since the rest of the group clusters elsewhere: {}. See {}.suspects.tsv.",
+            "Check the label of {}, clustered apart from the rest of the group: {}. See {}.suspects.tsv.",
             count(suspects.len(), "sample"),
             some_of(samples()),
             context.name()

@@ -56,7 +56,12 @@ impl Stage for Cluster {
         if let Some(sheet) = inputs.find::<Sheet>() {
             groups::compare(sheet, clustering, context)?;
         }
-        Ok(analysis.clustering.into())
+        let mut clustering = analysis.clustering;
+        if let Some(table) = inputs.find::<Features>() {
+            clustering.model.merge(&table.model);
+            clustering.model.put_names("cluster.genes", &table.genes);
+        }
+        Ok(clustering.into())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     data::wording::{count, some_of, thousands},
-    method::cluster::{Analysis, ClusterParams, Covariance, Criterion, Method, Points},
+    method::cluster::{Analysis, ClusterParams, Covariance, Criterion, Method, Points, describe_axes},
     pipeline::Context,
 };
 
@@ -24,23 +24,27 @@ const STABILITY: &str = "Hennig C (2007). Cluster-wise assessment of cluster sta
 const STABLE: f64 = 0.6;
 
 pub(super) fn tell(analysis: &Analysis, points: &Points, asked: &ClusterParams, context: &mut Context) {
-    if points.structureless && asked.k.is_none() && asked.method != Method::Dbscan {
+    if points.informative == Some(0) && asked.k.is_none() && asked.method != Method::Dbscan {
         context.decision("No axis holds structure, so all the samples form one cluster.", "-k");
         context
             .method("No axis held structure beyond noise, so samples were not divided into clusters.", &[]);
         return;
     }
     if asked.axes.is_none() && points.space.is_some() {
-        context.decision(format!("Samples were clustered on {}.", points.describe()), "--cluster-axes");
+        context.decision(format!("Samples were clustered on {}.", axes(analysis)), "--cluster-axes");
     }
     match asked.method {
-        Method::Gmm => mixture(analysis, points, asked, context),
-        Method::Kmeans => kmeans(analysis, points, asked, context),
-        Method::Dbscan => dbscan(analysis, points, asked, context),
+        Method::Gmm => mixture(analysis, asked, context),
+        Method::Kmeans => kmeans(analysis, asked, context),
+        Method::Dbscan => dbscan(analysis, asked, context),
     }
     findings(analysis, context);
     doubts(analysis, asked, context);
     stability(analysis, asked, context);
+}
+
+fn axes(analysis: &Analysis) -> String {
+    describe_axes(analysis.model.space, analysis.model.means().ncols())
 }
 
 /// The K that the method chose, with the range and the samples on which it did; `None` if K was given.
@@ -56,13 +60,13 @@ fn choice(analysis: &Analysis, asked: &ClusterParams) -> Option<String> {
         .then(|| format!("K = {k}, of {least} to {most} tried{part}"))
 }
 
-fn mixture(analysis: &Analysis, points: &Points, asked: &ClusterParams, context: &mut Context) {
+fn mixture(analysis: &Analysis, asked: &ClusterParams, context: &mut Context) {
     let covariance = analysis.settled.covariance.map_or("", Covariance::name);
     let (criterion, citation) = if asked.criterion == Criterion::Bic { ("BIC", BIC) } else { ("ICL", ICL) };
     let mut citations = vec![EM];
     let mut text = format!(
         "Samples were clustered on {} by a Gaussian mixture with {covariance} covariance, fitted by EM (Dempster et al. 1977).",
-        points.describe()
+        axes(analysis)
     );
     if let Some(choice) = choice(analysis, asked) {
         context.decision(
@@ -104,10 +108,10 @@ fn mixture(analysis: &Analysis, points: &Points, asked: &ClusterParams, context:
     context.method(text, &citations);
 }
 
-fn kmeans(analysis: &Analysis, points: &Points, asked: &ClusterParams, context: &mut Context) {
+fn kmeans(analysis: &Analysis, asked: &ClusterParams, context: &mut Context) {
     let mut text = format!(
         "Samples were clustered on {} by k-means, as the best of {} (Arthur and Vassilvitskii 2007).",
-        points.describe(),
+        axes(analysis),
         count(asked.restarts, "k-means++ start")
     );
     if let Some(choice) = choice(analysis, asked) {
@@ -119,7 +123,7 @@ fn kmeans(analysis: &Analysis, points: &Points, asked: &ClusterParams, context: 
     context.method(text, &[KMEANS]);
 }
 
-fn dbscan(analysis: &Analysis, points: &Points, asked: &ClusterParams, context: &mut Context) {
+fn dbscan(analysis: &Analysis, asked: &ClusterParams, context: &mut Context) {
     let radius = analysis.settled.eps.unwrap_or_default() as f32;
     if asked.eps.is_none() {
         context.decision(
@@ -127,7 +131,7 @@ fn dbscan(analysis: &Analysis, points: &Points, asked: &ClusterParams, context: 
             "--eps",
         );
     }
-    let (axes, core) = (points.describe(), asked.min_points);
+    let (axes, core) = (axes(analysis), asked.min_points);
     let text = format!(
         "Samples were clustered on {axes} by DBSCAN (Ester et al. 1996), with cores of {core} samples within a radius of {radius}."
     );

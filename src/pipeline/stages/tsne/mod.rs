@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Result,
     data::{Archive, Embedding, Space, wording::count},
-    method::embed::tsne::{TsneParams, embed},
+    method::{
+        cluster::describe_axes,
+        embed::tsne::{TsneParams, embed},
+    },
     params::{default_from_flags, require},
     pipeline::{Context, Inputs, Kind, Slot, Stage, StageKind, Value},
     write::tsv,
@@ -47,16 +50,16 @@ impl Stage for Tsne {
     }
 
     fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
-        // One axis, or two of noise, would be drawn as strings and clumps that are not there.
+        // One axis alone would be drawn as strings that are not there.
         let given = inputs.find::<Embedding>();
-        let widened =
-            given.filter(|given| given.informative.is_some_and(|axes| axes < 2)).map(|given| given.shown);
+        let widened = given.filter(|given| given.informative == Some(1)).map(|given| given.shown);
         let points = super::cluster::points(inputs, self.axes.or(widened), context)?;
         let (n, axes) = points.values.dim();
         context.memory.require(self.params.bytes_for(n, axes), "t-SNE")?;
         let map = embed(points.values.view(), None, &self.params, context.seed, context.progress)?;
 
-        let (axes, perplexity) = (points.describe(), (self.params.perplexity_for(n) * 10.0).round() / 10.0);
+        let (axes, perplexity) =
+            (describe_axes(points.space, axes), (self.params.perplexity_for(n) * 10.0).round() / 10.0);
         if self.axes.is_none() && given.is_some() {
             context.decision(format!("t-SNE mapped {axes}."), "--tsne-axes");
         }
