@@ -20,7 +20,10 @@ pub enum MatchBy {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Alleles {
     /// The same pair, perhaps with REF and ALT exchanged, perhaps read from the other strand.
-    Agree { swapped: bool, flipped: bool },
+    Agree {
+        swapped: bool,
+        flipped: bool,
+    },
     /// A/T or C/G, written as in the model: the same variant, if the strand is the same.
     Palindromic,
     /// A/T or C/G the other way round, which an exchange and a change of strand explain alike.
@@ -145,7 +148,10 @@ impl Matches {
 /// The contig, less any `chr`, and the position.
 fn site<'a>(variants: &'a Variants, variant: Variant) -> (&'a str, u64) {
     let name = variants.contigs[variant.contig as usize].as_str();
-    let bare = name.split_at_checked(3).filter(|(chr, _)| chr.eq_ignore_ascii_case("chr")).map_or(name, |(_, rest)| rest);
+    let bare = name
+        .split_at_checked(3)
+        .filter(|(chr, _)| chr.eq_ignore_ascii_case("chr"))
+        .map_or(name, |(_, rest)| rest);
     (if bare == "MT" { "M" } else { bare }, variant.position)
 }
 
@@ -163,10 +169,13 @@ fn compare(model: Variant, new: Variant) -> Alleles {
             || (is_unseen(new.reference) && is(new.alternate, alternate))
     };
     let swapped = |reference, alternate| {
-        [false, true].into_iter().find(|&swap| if swap { reads(alternate, reference) } else { reads(reference, alternate) })
+        [false, true]
+            .into_iter()
+            .find(|&swap| if swap { reads(alternate, reference) } else { reads(reference, alternate) })
     };
     let on_this_strand = swapped(model.reference, model.alternate);
-    let on_the_other = complement(model.reference).zip(complement(model.alternate)).and_then(|(r, a)| swapped(r, a));
+    let on_the_other =
+        complement(model.reference).zip(complement(model.alternate)).and_then(|(r, a)| swapped(r, a));
     match (on_this_strand, on_the_other) {
         (Some(false), Some(_)) => Alleles::Palindromic,
         (Some(true), Some(_)) => Alleles::Undecidable,

@@ -86,7 +86,8 @@ impl<'a> Sums<'a> {
             let bands = totals.axis_chunks_iter_mut(Axis(0), BAND).into_par_iter();
             bands.enumerate().for_each(|(band, mut totals)| {
                 let first = coding.row_bytes(band * BAND);
-                let rows: Vec<Row> = self.waiting.iter().map(|(found, _, calls)| of.row(*found, &calls[first..])).collect();
+                let rows: Vec<Row> =
+                    self.waiting.iter().map(|(found, _, calls)| of.row(*found, &calls[first..])).collect();
                 for (mut totals, weights) in totals.axis_chunks_iter_mut(Axis(1), COLUMNS).zip(&panels) {
                     let mut sums = vec![[0.0; COLUMNS]; totals.nrows()];
                     add_over_variants(Width::widest(), coding, &rows, weights, &mut sums);
@@ -102,11 +103,11 @@ impl<'a> Sums<'a> {
         if self.waiting.iter().all(|&(_, coding, _)| coding == Coding::Packed) {
             return Coding::Packed;
         }
-        let byte = |dosage: f32| if dosage.is_nan() { Coding::BYTE_MISSING } else { (dosage * Row::SCALE) as u8 };
+        let byte =
+            |dosage: f32| if dosage.is_nan() { Coding::BYTE_MISSING } else { (dosage * Row::SCALE) as u8 };
         for (_, _, calls) in self.waiting.iter_mut().filter(|(_, coding, _)| *coding == Coding::Packed) {
             *calls = (0..self.samples).map(|sample| byte(Coding::Packed.dosage(calls, sample))).collect();
         }
         Coding::Bytes
     }
 }
-

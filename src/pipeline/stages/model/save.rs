@@ -16,7 +16,7 @@ impl Stage for SaveModel {
     const KIND: &str = "model";
     const ABOUT: &str = "Save what places new samples in the PCs, latent space, clusters and groups";
     const INPUTS: &[Slot] = &[
-        Slot::one(&[Kind::Pca]),
+        Slot::optional(&[Kind::Pca]),
         Slot::optional(&[Kind::Vae]),
         Slot::optional(&[Kind::Clustering]),
         Slot::optional(&[Kind::Sheet]),
@@ -26,24 +26,39 @@ impl Stage for SaveModel {
 
     fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
         let embeddings = || inputs.all::<Embedding>().map(|(_, embedding)| embedding);
-        let pcs = embeddings().find(|embedding| embedding.space == Space::Pca).expect("the first slot");
-        let saved = PcaModel::saved_axes(&pcs.model)?;
-        if !saved.contains(&true) {
-            context.finding("No model is saved: with so few samples it would give their genotypes away.");
-            return Ok(Value::Nothing);
-        }
+        let pcs = embeddings().find(|embedding| embedding.space == Space::Pca);
         let mut archive = Archive::default();
-        embeddings().for_each(|embedding| archive.merge(&embedding.model));
-        if let Some(clusters) = inputs.find::<Clustering>().filter(|c| c.space != Some(Space::Tsne)) {
+        if let Some(pcs) = pcs {
+            let saved = PcaModel::saved_axes(&pcs.model)?;
+            if !saved.contains(&true) {
+                context.finding("No model is saved: with so few samples it would give their genotypes away.");
+                return Ok(Value::Nothing);
+            }
+            embeddings().for_each(|embedding| archive.merge(&embedding.model));
+            inputs
+                .find::<Sheet>()
+                .and_then(|sheet| groups(pcs, &saved, sheet))
+                .inspect(|groups| groups.save(&mut archive));
+        }
+        // New samples have no place on a t-SNE map, and the mean dosages of a small cluster are genotypes.
+        let can_assign = |clusters: &&Clustering| match clusters.space {
+            Some(space) => pcs.is_some() && embeddings().any(|embedding| embedding.space == space),
+            None => clusters.model.has("cluster.genes"),
+        };
+        if let Some(clusters) = inputs.find::<Clustering>().filter(can_assign) {
             archive.merge(&clusters.model);
         }
-        if let Some(groups) = inputs.find::<Sheet>().and_then(|sheet| sheet.groups(&pcs.samples)) {
-            let compared = 0..pcs.informative.unwrap_or(pcs.shown).max(1);
-            let axes = compared.filter(|&axis| saved[axis]).collect();
-            let groups = ReferenceGroups::fit(pcs.coordinates.view(), &groups, axes);
-            groups.iter().for_each(|groups| groups.save(&mut archive));
+        if archive != Archive::default() {
+            context.file("safetensors", |out| write::model::write(out, &archive))?;
         }
-        context.file("safetensors", |out| write::model::write(out, &archive))?;
         Ok(Value::Nothing)
     }
+}
+
+/// The sheet's groups, on the saved PCs that reflect structure.
+fn groups(pcs: &Embedding, saved: &[bool], sheet: &Sheet) -> Option<ReferenceGroups> {
+    let regional = pcs.regional();
+    let leading = 0..pcs.informative.unwrap_or(pcs.shown).max(1);
+    let axes = leading.filter(|axis| saved[*axis] && !regional.contains(axis)).collect();
+    ReferenceGroups::fit(pcs.coordinates.view(), &sheet.groups(&pcs.samples)?, axes)
 }

@@ -5,6 +5,7 @@ mod tables;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::notes::LEE;
 use crate::{
     Result,
     data::{Features, Genotypes, Kinship},

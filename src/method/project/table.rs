@@ -1,0 +1,72 @@
+//! New samples of an expression table.
+
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
+
+use super::{Measured, Placed, Projector};
+use crate::{
+    Error, Result,
+    data::{Archive, Features, wording::thousands},
+    method::prepare::table::{normalise_like, with_genes_recorded},
+};
+
+impl Projector<'_> {
+    /// Normalises a table as the model's was, and places its samples. Genes are matched by name.
+    pub fn place_table(&self, read: &Features) -> Result<Placed> {
+        if self.takes_genotypes() {
+            return Err(Error::Data("the model was fitted on genotypes, and this input is a table".into()));
+        }
+        let clustered =
+            self.archive.has("cluster.genes").then(|| self.normalised(read, "cluster.genes")).transpose()?;
+        let (values, scores, counted) = match (&self.pca, &clustered) {
+            (Some(pca), _) => {
+                let values = self.normalised(read, "pca.genes")?;
+                if values.ncols() != pca.loadings.nrows() {
+                    return Err(Archive::damaged("pca.genes"));
+                }
+                let scores = pca.scores_of_rows(values.view()).mapv(|x| if x.is_finite() { x } else { 0.0 });
+                (values, scores, pca.scaling.scales.mapv(|scale| scale > 0.0))
+            }
+            (None, Some(values)) => {
+                (values.clone(), Array2::zeros((values.nrows(), 0)), Array1::from_elem(values.ncols(), true))
+            }
+            (None, None) => return Err(Archive::damaged("cluster.genes")),
+        };
+        let present = |row: ArrayView1<f64>| {
+            row.iter().zip(&counted).filter(|&(x, &counts)| counts && !x.is_nan()).count()
+        };
+        let used: Vec<usize> = values.rows().into_iter().map(present).collect();
+        let (most, wanted) =
+            (used.iter().copied().max().unwrap_or(0), counted.iter().filter(|&&counts| counts).count());
+        if (most as f64) < self.params.min_overlap * wanted as f64 {
+            return Err(Error::Data(format!(
+                "the table has only {} of the model's {} genes; are they named in the same way? \
+                 To go on regardless, lower --min-overlap",
+                thousands(most),
+                thousands(wanted)
+            )));
+        }
+        let projection = self.encoder.as_ref().and_then(|encoder| encoder.projection());
+        let encoder_sums =
+            projection.map(|(centres, weights)| weighted_sums(values.view(), centres, weights));
+        self.place(Measured { samples: read.samples.clone(), used, wanted, scores, encoder_sums, clustered })
+    }
+
+    /// The normalised values of the genes that the model lists under `key`.
+    fn normalised(&self, read: &Features, key: &str) -> Result<Array2<f64>> {
+        let like =
+            Features { genes: self.archive.names(key)?, model: self.archive.clone(), ..Features::default() };
+        Ok(normalise_like(&with_genes_recorded(like).model, read)?.values)
+    }
+}
+
+/// Each sample's centred values times `weights`, scaled up for the values that it lacks.
+fn weighted_sums(values: ArrayView2<f64>, centres: ArrayView1<f64>, weights: ArrayView2<f32>) -> Array2<f64> {
+    let weights = weights.mapv(f64::from);
+    let mut sums = Array2::zeros((values.nrows(), weights.ncols()));
+    ndarray::Zip::from(sums.rows_mut()).and(values.rows()).par_for_each(|mut sums, row| {
+        let present = (0..row.len()).filter(|&gene| !row[gene].is_nan());
+        present.clone().for_each(|gene| sums.scaled_add(row[gene] - centres[gene], &weights.row(gene)));
+        sums *= row.len() as f64 / present.count().max(1) as f64;
+    });
+    sums
+}
