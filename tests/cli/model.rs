@@ -51,7 +51,8 @@ fn a_model_of_format_1_places_samples_where_it_always_did() {
     for name in ["PC1", "PC2", "vae1", "vae2", "cluster", "group_probability", "variants_used"] {
         assert_same(&workspace.numbers("out/projected.tsv", name), &workspace.numbers(&expected, name));
     }
-    let own: Vec<String> = workspace.column(&expected, "sample").iter().map(|name| name[..3].to_owned()).collect();
+    let own: Vec<String> =
+        workspace.column(&expected, "sample").iter().map(|name| name[..3].to_owned()).collect();
     assert_eq!(workspace.column("out/projected.tsv", "group"), own);
 }
 
@@ -84,8 +85,10 @@ fn swapped_alleles_chr_prefixes_and_order_change_nothing() {
             swap_alleles(fields);
         }
     });
-    let (header, records): (Vec<&str>, Vec<&str>) = vcf.split_inclusive('\n').partition(|line| line.starts_with('#'));
-    let messages = project(&workspace, 0, &header.into_iter().chain(records.into_iter().rev()).collect::<String>(), &[]);
+    let (header, records): (Vec<&str>, Vec<&str>) =
+        vcf.split_inclusive('\n').partition(|line| line.starts_with('#'));
+    let messages =
+        project(&workspace, 0, &header.into_iter().chain(records.into_iter().rev()).collect::<String>(), &[]);
     assert!(messages.contains("REF and ALT exchanged"), "{messages}");
     assert_same(&scores(&workspace), &expected);
 }
@@ -93,7 +96,12 @@ fn swapped_alleles_chr_prefixes_and_order_change_nothing() {
 #[test]
 fn palindromic_snps_are_left_out_where_their_strand_is_in_doubt() {
     let workspace = Workspace::new();
-    project(&workspace, 0, &edited(|_, fields| fields.truncate(if is_palindromic(fields) { 0 } else { 99 })), &[]);
+    project(
+        &workspace,
+        0,
+        &edited(|_, fields| fields.truncate(if is_palindromic(fields) { 0 } else { 99 })),
+        &[],
+    );
     let expected = scores(&workspace);
     let flip = |fields: &mut [String]| {
         for allele in &mut fields[3..5] {
@@ -157,7 +165,8 @@ fn the_wrong_file_or_kind_of_model_is_named() {
         let messages = workspace.exits(1, &["project", &new, "--model", "bad", "-o", "out"]);
         assert!(messages.contains(cause), "{messages}");
     }
-    let messages = workspace.exits(1, &["project", &test_data("expression/counts.tsv"), "--model", &model, "-o", "out"]);
+    let messages =
+        workspace.exits(1, &["project", &test_data("expression/counts.tsv"), "--model", &model, "-o", "out"]);
     assert!(messages.contains("fitted on genotypes"), "{messages}");
 }
 
@@ -176,9 +185,23 @@ fn new_expression_samples_join_their_treatment_alone_or_together() {
     write("new.tsv", 21..25);
     write("one.tsv", 22..23);
     let sheet = test_data("expression/samples.tsv");
-    workspace.run(&["cluster", "old.tsv", "--samples", &sheet, "--group-by", "treatment", "--on", "vae", "-o", "fit"]);
+    workspace.run(&[
+        "cluster",
+        "old.tsv",
+        "--samples",
+        &sheet,
+        "--group-by",
+        "treatment",
+        "--on",
+        "vae",
+        "-o",
+        "fit",
+    ]);
     workspace.run(&["project", "new.tsv", "--model", "fit", "-o", "new"]);
     workspace.run(&["project", "one.tsv", "--model", "fit", "-o", "one"]);
     assert_eq!(workspace.column("new/projected.tsv", "group"), workspace.column(&sheet, "treatment")[20..]);
-    assert_eq!(workspace.text("one/projected.tsv").lines().nth(1), workspace.text("new/projected.tsv").lines().nth(2));
+    assert_eq!(
+        workspace.text("one/projected.tsv").lines().nth(1),
+        workspace.text("new/projected.tsv").lines().nth(2)
+    );
 }

@@ -13,7 +13,10 @@ fn vcf(rows: &[&str]) -> String {
 
 fn assert_near(found: &[f64], expected: &[f64], tolerance: f64) {
     let is_near = |(found, expected): (&f64, &f64)| (found / expected - 1.0).abs() < tolerance;
-    assert!(found.len() >= expected.len() && found.iter().zip(expected).all(is_near), "{found:?} {expected:?}");
+    assert!(
+        found.len() >= expected.len() && found.iter().zip(expected).all(is_near),
+        "{found:?} {expected:?}"
+    );
 }
 
 #[test]
@@ -50,7 +53,11 @@ fn data_with_no_pcs_are_refused_with_the_cause() {
 fn pcs_are_the_same_bytes_whatever_the_threads_vectors_or_command() {
     let (workspace, input) = (Workspace::new(), test_data("genotypes/kg500.vcf.gz"));
     workspace.run(&["pca", &input, "--threads", "1", "-o", "one"]);
-    workspace.command(&["pca", &input, "--threads", "7", "-o", "seven"]).env("POPSCAPE_SIMD", "avx2").assert().success();
+    workspace
+        .command(&["pca", &input, "--threads", "7", "-o", "seven"])
+        .env("POPSCAPE_SIMD", "avx2")
+        .assert()
+        .success();
     workspace.run(&["tsne", &input, "-o", "tsne"]);
     for file in ["pca.tsv", "pca.variance.tsv", "pca.eigenvec"] {
         let expected = workspace.text(&format!("one/{file}"));
@@ -80,7 +87,10 @@ fn signs_follow_the_rule_and_loadings_have_unit_length() {
 fn a_sample_with_missing_cells_stays_on_its_line() {
     let workspace = Workspace::new();
     let row = |i: i32| format!("s{i}\t{}\t{}\t{}\n", 3 * i, 2 * i, -i);
-    workspace.write("in.tsv", format!("sample\tx\ty\tz\n{}gappy\tNA\t80\t-40\n", (0..=40).map(row).collect::<String>()));
+    workspace.write(
+        "in.tsv",
+        format!("sample\tx\ty\tz\n{}gappy\tNA\t80\t-40\n", (0..=40).map(row).collect::<String>()),
+    );
     workspace.run(&["pca", "in.tsv", "--as-is", "-o", "out"]);
     let scores = workspace.numbers("out/pca.tsv", "PC1");
     assert_near(&[scores[41]], &[scores[40]], 0.05);

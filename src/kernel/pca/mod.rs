@@ -12,7 +12,7 @@ mod products;
 mod sums;
 
 pub use products::{Panel, Row, add_over_variants, over_samples};
-pub use sums::{add_levels, masked_counts};
+pub use sums::{add_byte_totals, add_levels, masked_counts};
 
 /// The columns of a thin matrix.
 pub const COLUMNS: usize = 16;

@@ -1,9 +1,9 @@
-//! Sums along and across rows of 2-bit calls.
+//! Sums along and across rows of calls.
 
 use std::hint::select_unpredictable as pick;
 
 use super::{padded, prefetch};
-use crate::kernel::vectorised;
+use crate::{data::Coding, kernel::vectorised};
 
 vectorised! {
     /// How often each 2-bit code occurs among the calls whose low bit is set in `mask`.
@@ -44,6 +44,16 @@ vectorised! {
             for (sample, sum) in sums.iter_mut().enumerate() {
                 *sum += f64::from(planes[sample % 4][sample / 4]);
             }
+        }
+    }
+
+    /// For a row of a byte a call, adds `((byte - centre) × unit)²` to a sample's square, or 1 to its gaps.
+    pub fn add_byte_totals(row: &[u8], scaling: (f32, f32), squares: &mut [f64], gaps: &mut [f64]) {
+        let (centre, unit) = scaling;
+        for ((&byte, square), gaps) in row.iter().zip(squares).zip(gaps) {
+            let (z, is_missing) = ((f32::from(byte) - centre) * unit, byte == Coding::BYTE_MISSING);
+            *square += f64::from(pick(is_missing, 0.0, z * z));
+            *gaps += pick(is_missing, 1.0, 0.0);
         }
     }
 }

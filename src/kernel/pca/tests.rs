@@ -82,6 +82,20 @@ proptest! {
     }
 
     #[test]
+    fn bytes_are_squared_or_counted_as_gaps(samples in 1..200usize, seed: u64) {
+        let case = Case::new(Coding::Bytes, samples, 1, seed);
+        let scaling = (case.means[0] as f32 * Row::SCALE, 1.0);
+        for width in Width::available() {
+            let (mut squares, mut gaps) = (vec![0.0; samples], vec![0.0; samples]);
+            add_byte_totals(width, &case.calls[0], scaling, &mut squares, &mut gaps);
+            for sample in 0..samples {
+                prop_assert!((squares[sample].sqrt() as f32 - case.value(false, 0, sample).abs()).abs() < 1e-3);
+                prop_assert_eq!(gaps[sample] as f32, case.value(true, 0, sample));
+            }
+        }
+    }
+
+    #[test]
     fn codes_are_counted_and_summed(samples in 1..700usize, seed: u64) {
         let case = Case::new(Coding::Packed, samples, 2, seed);
         let (row, mask): (_, Vec<u8>) = (&case.calls[0], case.calls[1].iter().map(|byte| byte & 0x55).collect());

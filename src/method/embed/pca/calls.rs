@@ -11,13 +11,11 @@ use crate::{
     kernel::{
         Width,
         pca::{
-            COLUMNS, DEPTH, Lanes, Panel, Row, add_levels, add_over_variants, masked_counts, over_samples,
+            COLUMNS, DEPTH, Lanes, Panel, Row, add_byte_totals, add_levels, add_over_variants, masked_counts,
+            over_samples,
         },
     },
 };
-
-/// Stretches of genome: few enough that linkage seldom joins two, and enough to share out.
-const STRETCHES: usize = 32;
 
 pub(crate) struct Calls<'a> {
     genotypes: &'a Genotypes,
@@ -58,10 +56,10 @@ impl<'a> Calls<'a> {
         add_over_variants(Width::widest(), self.genotypes.coding(), rows, weights, out);
     }
 
-    /// Sums a matrix of samples × `columns` over the stretches.
+    /// Sums a matrix of samples × `columns` over stretches of the genome.
     fn sum_stretches(&self, columns: usize, of: impl Fn(Range<usize>) -> Array2<f64> + Sync) -> Array2<f64> {
         let mut total = Array2::zeros((self.samples(), columns));
-        in_order(&self.parts(), 8 * total.len(), |&part| of(range_of(part)), |_, sum| total += &sum);
+        in_order(&self.tasks(), 8 * total.len(), |&part| of(range_of(part)), |_, sum| total += &sum);
         total
     }
 
@@ -83,10 +81,8 @@ impl<'a> Calls<'a> {
         let varying = variants.filter(|&variant| self.scaling.scales[variant] > 0.0);
         if self.genotypes.coding() == Coding::Bytes {
             for variant in varying {
-                for (sample, dosage) in self.genotypes.dosages(variant).enumerate() {
-                    squares[sample] += self.standardise(variant, dosage).powi(2);
-                    gaps[sample] += f64::from(dosage.is_nan());
-                }
+                let (centre, unit) = (self.scaling.centres[variant] as f32 * Row::SCALE, self.unit(variant));
+                add_byte_totals(Width::widest(), self.genotypes.row(variant), (centre, unit), squares, gaps);
             }
             return;
         }
@@ -134,8 +130,8 @@ impl Standardised for Calls<'_> {
         block
     }
 
-    fn parts(&self) -> Vec<Slice> {
-        pieces(0..self.features(), self.features().div_ceil(STRETCHES).max(1)).map(Slice::from).collect()
+    fn parts(&self, count: usize) -> Vec<Slice> {
+        pieces(0..self.features(), self.features().div_ceil(count.max(1)).max(1)).map(Slice::from).collect()
     }
 
     fn prepare(&self, thin: ArrayView2<f64>) -> Self::Operand {

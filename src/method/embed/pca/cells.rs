@@ -7,10 +7,6 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Slice, Zip, parallel
 use super::matrix::{SampleTotals, Scaling, Standardised, coverage};
 use crate::kernel::linalg::product;
 
-/// Genes are dealt out in turn to a prime number of parts, since neighbours in a table often belong
-/// together and its layout may repeat.
-const PARTS: usize = 31;
-
 pub(crate) struct Cells<'a> {
     /// Samples × genes, as given.
     values: ArrayView2<'a, f64>,
@@ -87,9 +83,9 @@ impl Standardised for Cells<'_> {
         self.standardised.slice(s![genes, samples]).to_owned()
     }
 
-    fn parts(&self) -> Vec<Slice> {
-        // A narrow table is not tested for structure, and so is not worth dividing.
-        let parts = if self.features() < PARTS { 1 } else { PARTS as isize };
+    /// Genes are dealt out in turn, since neighbours in a table often belong together.
+    fn parts(&self, count: usize) -> Vec<Slice> {
+        let parts = count.min(self.features()) as isize;
         (0..parts).map(|first| Slice::new(first, None, parts)).collect()
     }
 

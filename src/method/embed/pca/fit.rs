@@ -18,6 +18,10 @@ use crate::{
     kernel::pca::COLUMNS,
 };
 
+/// The parts whose disagreement measures the noise: few enough that linkage seldom joins two, and a
+/// prime, since a table's layout may repeat. With fewer features than this, structure could fill every
+/// axis and leave no noise to compare with, so there is no test.
+pub(super) const PARTS: usize = 31;
 /// After so many axes of noise in a row, one that passes the test does so by chance.
 const MOST_MISSES: usize = 3;
 
@@ -96,7 +100,9 @@ impl<M: Standardised> Job<'_, M> {
             let count = scaling.scales.slice_axis(Axis(0), part).iter().filter(|&&scale| scale > 0.0).count();
             (there, testify(count as f64 / varying, back.view()), back)
         };
-        let (parts, mut testimonies, mut first_half) = (self.matrix.parts(), Vec::new(), None);
+        // A narrow table is not tested, and so is not worth dividing finely.
+        let count = if self.matrix.features() < PARTS { 2 } else { PARTS };
+        let (parts, mut testimonies, mut first_half) = (self.matrix.parts(count), Vec::new(), None);
         in_order(&parts, 8 * scores.len(), run, |&part, (there, testimony, back)| {
             loadings.slice_axis_mut(Axis(0), part).assign(&there);
             scores += &back;

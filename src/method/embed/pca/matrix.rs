@@ -54,9 +54,13 @@ pub(crate) trait Standardised: Sync {
 
     fn block(&self, features: Range<usize>, samples: Range<usize>) -> Array2<f64>;
 
-    /// A division of the features into parts whose noise is close to independent. They are also the
-    /// tasks of a pass.
-    fn parts(&self) -> Vec<Slice>;
+    /// A division of the features into about `count` parts whose noise is close to independent.
+    fn parts(&self, count: usize) -> Vec<Slice>;
+
+    /// The parts that a pass shares out among threads. Each costs a sum over all the samples.
+    fn tasks(&self) -> Vec<Slice> {
+        self.parts(self.features().div_ceil(1024).next_multiple_of(2).min(64))
+    }
 
     fn prepare(&self, thin: ArrayView2<f64>) -> Self::Operand;
 

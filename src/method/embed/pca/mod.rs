@@ -31,8 +31,6 @@ use crate::{
 
 /// How many axes the VAE and the clustering may draw on.
 const AXES_FOR_LATER_STAGES: usize = 40;
-/// With fewer features, structure can fill every axis and leave no noise to compare with.
-const FEWEST_TESTED_FEATURES: usize = 31;
 
 /// The parameters of a principal component analysis.
 ///
@@ -212,7 +210,7 @@ impl PcaParams {
         };
         fit.components.iter_mut().for_each(|component| component.eigenvalue /= divisor as f64);
         let last_real = fit.components.iter().rposition(|component| component.real);
-        let tested = !self.untested && varying >= FEWEST_TESTED_FEATURES;
+        let tested = !self.untested && varying >= fit::PARTS;
         let coordinates: Array2<f64> = fit.scores * unit;
         let embedding = Embedding {
             space: Space::Pca,

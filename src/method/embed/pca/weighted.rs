@@ -47,7 +47,7 @@ impl<'a, M: Standardised> Weighted<'a, M> {
         let operand = self.matrix.prepare(self.scatter(x).view());
         let mut total = Array2::zeros((self.weights.len(), x.ncols()));
         let run = |&part: &_| self.matrix.round_trip(part, &operand).1;
-        in_order(&self.matrix.parts(), 8 * total.len(), run, |_, back| total += &back);
+        in_order(&self.matrix.tasks(), 8 * total.len(), run, |_, back| total += &back);
         self.gather(total.view())
     }
 
