@@ -14,11 +14,12 @@ use crate::{
 const NOT_A_MODEL: &str =
     "this is not a popscape model; give the model.safetensors that `run` or `pca` wrote";
 
-/// Reads a model file, which may be compressed.
+/// Reads a model file.
 pub fn read(path: &Path) -> Result<Archive> {
-    // A safetensors file is a length of eight bytes, then JSON. Any other file is refused unread.
-    let (head, mut stream) = open::peek(open::inflated(path)?, 9).map_err(Error::io(path))?;
-    if !matches!(head[..], [_, _, _, _, 0, 0, 0, 0, b'{']) {
+    // The file begins with a length of eight bytes and the metadata. Any other is refused unread.
+    let start = format!(r#"{{"__metadata__":{{"{}""#, Manifest::KEY);
+    let (head, mut stream) = open::peek(open::raw(path)?, 8 + start.len() as u64).map_err(Error::io(path))?;
+    if head.get(8..) != Some(start.as_bytes()) {
         return Err(Error::in_file(path, NOT_A_MODEL));
     }
     let mut bytes = Vec::new();

@@ -205,3 +205,36 @@ fn new_expression_samples_join_their_treatment_alone_or_together() {
         workspace.text("new/projected.tsv").lines().nth(2)
     );
 }
+
+#[test]
+fn clusters_of_a_table_as_it_is_take_new_samples() {
+    let workspace = Workspace::new();
+    let row = |i: i32| format!("s{i}\t{}\t{}\n", i % 5 + if i < 25 { 0 } else { 50 }, i % 7);
+    workspace.write("old.tsv", format!("sample\tx\ty\n{}", (0..40).map(row).collect::<String>()));
+    workspace.write("new.tsv", "sample\ty\tx\nfar\t3\t51\nnear\t2\t1\n");
+    workspace.run(&["cluster", "old.tsv", "--as-is", "--on", "input", "-k", "2", "-o", "fit"]);
+    workspace.run(&["project", "new.tsv", "--model", "fit", "-o", "out"]);
+    assert_eq!(workspace.column("out/projected.tsv", "cluster"), ["2", "1"]);
+}
+
+#[test]
+fn an_encoder_that_reads_genotypes_puts_its_own_samples_back() {
+    let (workspace, input) = (Workspace::new(), test_data("genotypes/kg500.vcf.gz"));
+    workspace.run(&[
+        "vae",
+        &input,
+        "--region",
+        "21,22",
+        "--architecture",
+        "popvae",
+        "--max-epochs",
+        "5",
+        "-o",
+        "fit",
+    ]);
+    workspace.run(&["project", &input, "--model", "fit", "-o", "out"]);
+    let (fitted, placed) =
+        (workspace.numbers("fit/vae.tsv", "mean1"), workspace.numbers("out/projected.tsv", "vae1"));
+    let squares = |of: &dyn Fn(usize) -> f64| (0..fitted.len()).map(|sample| of(sample).powi(2)).sum::<f64>();
+    assert!(squares(&|sample| fitted[sample] - placed[sample]) < 0.01 * squares(&|sample| fitted[sample]));
+}

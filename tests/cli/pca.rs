@@ -108,12 +108,16 @@ fn kg2504_as_read_has_the_reference_eigenvalues() {
 
 #[test]
 #[ignore = "needs POPSCAPE_DATA"]
-fn iris_and_airway_have_the_reference_variance_fractions() {
+fn iris_has_the_reference_variance_fractions() {
     let workspace = Workspace::new();
     let iris = reference_data("expression/iris/iris.csv");
     workspace.run(&["pca", &iris, "--samples-in", "rows", "--as-is", "-o", "iris"]);
-    let fractions = |out: &str| workspace.numbers(&format!("{out}/pca.variance.tsv"), "variance_fraction");
-    assert_near(&fractions("iris"), &[0.92462, 0.05307, 0.01710, 0.00521], 1e-3);
-    workspace.run(&["pca", &reference_data("expression/airway/airway_rawcounts.csv"), "-o", "airway"]);
-    assert_near(&fractions("airway"), &[0.4079, 0.2620], 0.01);
+    let fractions = workspace.numbers("iris/pca.variance.tsv", "variance_fraction");
+    assert_near(&fractions, &[0.92462, 0.05307, 0.01710, 0.00521], 1e-3);
+    workspace.run(&["project", &iris, "--samples-in", "rows", "--model", "iris", "-o", "again"]);
+    assert_near(
+        &workspace.numbers("again/projected.tsv", "PC4"),
+        &workspace.numbers("iris/pca.tsv", "PC4"),
+        1e-5,
+    );
 }

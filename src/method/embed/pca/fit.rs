@@ -8,13 +8,13 @@ use super::{
     Component,
     matrix::{SampleTotals, Standardised, in_order, pieces},
     noise::{Residuals, Spike, Testimony},
-    region,
+    region::Genome,
     solve::{self, Wanted},
     weighted::Weighted,
 };
 use crate::{
     Progress, Result,
-    data::{Kinship, Variants, pick},
+    data::{Kinship, pick},
     kernel::pca::COLUMNS,
 };
 
@@ -42,7 +42,7 @@ pub(super) struct Job<'a, M> {
     pub totals: &'a SampleTotals,
     pub fitted: &'a [usize],
     pub kinship: Option<&'a Kinship>,
-    pub variants: Option<&'a Variants>,
+    pub genome: Option<Genome<'a>>,
 }
 
 impl<M: Standardised> Job<'_, M> {
@@ -59,12 +59,15 @@ impl<M: Standardised> Job<'_, M> {
         // The shown axes are finished on their own, so that the others cannot change them.
         let batches = [0..fit.shown, fit.shown..vectors.ncols()];
         let mut spikes = Vec::new();
-        for batch in batches.clone() {
+        for batch in batches.iter().filter(|batch| !batch.is_empty()) {
             for axes in pieces(batch.clone(), COLUMNS) {
                 spikes.extend(self.finish(&problem, vectors.view(), axes, &mut fit));
             }
-            let judged = self.judge(&mut spikes, vectors.view(), fit.loadings.view());
-            fit.components.extend_from_slice(&judged[batch]);
+            let (judged, noise) = self.judge(&mut spikes, vectors.view(), fit.loadings.view());
+            for (axis, mut component) in judged.into_iter().enumerate().skip(batch.start) {
+                self.predict(&mut component, axis, spikes[axis], noise.noise_along(vectors.column(axis)));
+                fit.components.push(component);
+            }
         }
         self.matrix.allow_for_gaps(fit.loadings.view(), &self.totals.call_rates, &mut fit.scores);
         if let Some(kinship) = self.kinship {
@@ -107,7 +110,9 @@ impl<M: Standardised> Job<'_, M> {
             loadings.slice_axis_mut(Axis(0), part).assign(&there);
             scores += &back;
             testimonies.push(testimony);
-            if testimonies.len() == parts.len() / 2 && self.variants.is_some_and(has_linked_parts) {
+            if testimonies.len() == parts.len() / 2
+                && self.genome.as_ref().is_some_and(Genome::has_few_contigs)
+            {
                 first_half = Some((testimonies.iter().map(|part| part.share).sum(), scores.to_owned()));
             }
         });
@@ -122,14 +127,13 @@ impl<M: Standardised> Job<'_, M> {
             .collect()
     }
 
-    /// Tests each axis against what the earlier ones leave. Its shrinkage is then worked out from
-    /// what all the real axes leave.
+    /// Tests each axis against what the earlier ones leave. Returns what the real axes leave, too.
     fn judge(
         &self,
         spikes: &mut [Spike],
         vectors: ArrayView2<f64>,
         loadings: ArrayView2<f64>,
-    ) -> Vec<Component> {
+    ) -> (Vec<Component>, Residuals) {
         let mut residuals = Residuals::new(self.whole_squares());
         let mut noise = residuals.clone();
         let (mut components, mut misses) = (Vec::new(), 0);
@@ -137,8 +141,7 @@ impl<M: Standardised> Job<'_, M> {
             spike.sample_noise = residuals.noise_along(vector);
             residuals.take_out(vector, spike.eigenvalue);
             let signal = 1.0 - spike.sample_noise / spike.eigenvalue;
-            let region =
-                self.variants.and_then(|variants| region::find(variants, loadings.column(axis), signal));
+            let region = self.genome.as_ref().and_then(|genome| genome.region(loadings.column(axis), signal));
             let is_first = !components.iter().any(|component: &Component| component.real);
             let real = region.is_none()
                 && misses < MOST_MISSES
@@ -150,12 +153,18 @@ impl<M: Standardised> Job<'_, M> {
             }
             components.push(Component { real, region, ..Component::default() });
         }
-        for ((component, spike), vector) in components.iter_mut().zip(spikes).zip(vectors.columns()) {
-            let sample_noise = noise.noise_along(vector).min(spike.sample_noise);
-            component.shrinkage = Spike { sample_noise, ..*spike }.shrinkage();
-            component.noise = spike.loading_noise / self.fitted.len() as f64 / component.shrinkage.powi(2);
-        }
-        components
+        (components, noise)
+    }
+
+    /// Works out how new samples fare on an axis, given the `noise` that the real axes leave.
+    fn predict(&self, component: &mut Component, axis: usize, spike: Spike, noise: f64) {
+        // `ν` was measured on the dimensions that the earlier axes left over.
+        let samples = self.fitted.len() as f64;
+        let each = spike.loading_noise / (samples - 1.0 - axis as f64);
+        let loading_noise = if component.real { spike.loading_noise } else { each * samples };
+        let spike = Spike { sample_noise: noise.min(spike.sample_noise), loading_noise, ..spike };
+        component.shrinkage = if self.matrix.features() < PARTS { 1.0 } else { spike.shrinkage() };
+        component.noise = each / component.shrinkage.powi(2);
     }
 
     /// Fixes each axis's sign and eigenvalue, and orders each batch by those eigenvalues.
@@ -181,11 +190,6 @@ impl<M: Standardised> Job<'_, M> {
             fit.loadings = fit.loadings.select(Axis(1), &order).as_standard_layout().into_owned();
         }
     }
-}
-
-/// Whether the contigs are so few that linkage may join neighbouring stretches.
-fn has_linked_parts(variants: &Variants) -> bool {
-    variants.iter().zip(variants.iter().skip(1)).filter(|(a, b)| a.contig != b.contig).nth(10).is_none()
 }
 
 /// The sign that makes the score farthest from 0 positive; of near ties, the first.

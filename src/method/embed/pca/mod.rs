@@ -201,7 +201,8 @@ impl PcaParams {
         input.check(matrix, &totals)?;
         let &Input { fitted, kinship, variants, .. } = input;
         let mut fit =
-            Job { matrix, totals: &totals, fitted, kinship, variants }.run(wanted, seed, progress)?;
+            Job { matrix, totals: &totals, fitted, kinship, genome: variants.map(region::Genome::of) }
+                .run(wanted, seed, progress)?;
         // Genotypes are scaled as the relationship matrix Z'Z / M is, and a table as R's prcomp does.
         let varying = matrix.scaling().varying();
         let (unit, divisor) = match variants {

@@ -154,6 +154,7 @@ impl PcaModel {
         let (features, axes) = self.loadings.dim();
         [centres, scales, call_rates].iter().all(|x| x.len() == features && x.iter().all(|x| x.is_finite()))
             && self.varying() > 0
+            && axes <= features
             && self.loadings.iter().all(|loading| loading.abs() < 10.0)
             && [self.shrinkage.len(), self.noise.len(), self.variance_fractions.len()] == [axes; 3]
             && self.shrinkage.iter().all(|factor| (1e-3..=1.0).contains(factor))

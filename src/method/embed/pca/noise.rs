@@ -47,9 +47,9 @@ impl Spike {
             let signal = (excess + (excess * excess - 4.0 * mu * nu).max(0.0).sqrt()) / 2.0;
             signal / (signal + mu)
         } else {
-            nu.sqrt() / (nu.sqrt() + mu.sqrt())
+            (nu / eigenvalue).sqrt()
         };
-        if factor.is_nan() { 1.0 } else { factor.max(0.02) }
+        if factor.is_nan() { 1.0 } else { factor.clamp(0.005, 1.0) }
     }
 }
 

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use super::notes;
 use crate::{
     Error, Result,
-    data::{Archive, Embedding, Features, Space, Table, pick},
+    data::{Archive, Coding, Embedding, Features, Space, Table, pick},
     method::{
         embed::pca::PcaModel,
         project::{Placed, ProjectParams, Projector, ReferenceGroups},
     },
     params::require,
-    pipeline::{Context, Inputs, Kind, Slot, Stage, Value},
+    pipeline::{Context, Inputs, Kind, Slot, Stage, Value, stages::genotypes::tell_reading},
     read::{
         self,
         genotypes::{ReadOptions, for_each_batch},
@@ -81,7 +81,13 @@ impl Project {
     fn place_genotypes(&self, projector: &Projector, context: &mut Context) -> Result<Placed> {
         require(!self.paths.is_empty(), "paths", "one file or more, unless the stage takes a table")?;
         let (placed, matches) = projector.place_genotypes(|take| {
-            for_each_batch(&self.paths, &self.options, context.progress, take).map(drop)
+            let mut coding = Coding::Packed;
+            let tally = for_each_batch(&self.paths, &self.options, context.progress, &mut |batch| {
+                coding = if batch.coding() == Coding::Bytes { Coding::Bytes } else { coding };
+                take(batch)
+            })?;
+            tell_reading(context, &tally, coding);
+            Ok(())
         })?;
         notes::tell_matches(&matches, placed.wanted, &self.params, context);
         Ok(placed)

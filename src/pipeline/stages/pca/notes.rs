@@ -40,8 +40,8 @@ fn variance(pca: &Pca) -> String {
 }
 
 fn structure(pca: &Pca, params: &PcaParams) -> String {
-    let shown = pca.shown();
-    let real: Vec<usize> = (0..shown.len()).filter(|&axis| shown[axis].real).collect();
+    let all = &pca.components;
+    let real: Vec<usize> = (0..all.len()).filter(|&axis| all[axis].real).collect();
     let names = match real[..] {
         _ if pca.embedding.informative.is_none() => return String::new(),
         [] => return "No PC stands out from noise across the data: the samples look like one group.".into(),
@@ -53,10 +53,10 @@ fn structure(pca: &Pca, params: &PcaParams) -> String {
             real.iter().map(|axis| (axis + 1).to_string()).collect::<Vec<_>>().join(", ")
         ),
     };
-    let rest = match real.len() {
-        count if count == params.components => ", and later ones may too",
-        count if count == shown.len() => "",
-        _ => "; the others cannot be told from noise",
+    let rest = match all.last() {
+        Some(last) if last.real && all.len() >= params.components => ", and later ones may too",
+        _ if real.len() == all.len() => "",
+        _ => "; no other stands out from noise across the data",
     };
     format!("{names} real structure{rest}.")
 }
