@@ -56,7 +56,9 @@ def compare(scratch: Path, samples: int, variants: int, target: str) -> Iterator
     timing: Timing | None = None
     agrees = ""
     if installed("PCAone"):
-        timing = measure(["PCAone", "--bfile", data, "-k", 10, "-n", THREADS, "-o", scratch / "one", *(["-m", 2] * large)])
+        timing = measure(
+            ["PCAone", "--bfile", data, "-k", 10, "-n", THREADS, "-o", scratch / "one", *(["-m", 2] * large)]
+        )
         agrees = agreement(found, vectors(scratch / "one.eigvecs", header=False), 0.999)
     yield Row(job, ours, "PCAone", timing, target, agrees)
 

@@ -24,7 +24,9 @@ def write_list(path, names):
 
 
 def write_sheet(path, labels):
-    pd.DataFrame({"sample": sample_names(len(labels)), "group": [f"g{g}" for g in labels]}).to_csv(path, index=False)
+    pd.DataFrame({"sample": sample_names(len(labels)), "group": [f"g{g}" for g in labels]}).to_csv(
+        path, index=False
+    )
     return path
 
 
@@ -36,7 +38,9 @@ def relative_position(scores, centre):
 def test_pcs_agree_with_plink2(popscape, tmp_path, test_data):
     vcf = test_data / "genotypes/kg500.vcf.gz"
     popscape("pca", vcf, "--as-is", "-o", "out")
-    subprocess.run(["plink2", "--vcf", vcf, "--pca", "10", "--out", tmp_path / "plink"], check=True, capture_output=True)
+    subprocess.run(
+        ["plink2", "--vcf", vcf, "--pca", "10", "--out", tmp_path / "plink"], check=True, capture_output=True
+    )
     ours, theirs = table(tmp_path / "out/pca.eigenvec"), table(tmp_path / "plink.eigenvec")
     assert ours.index.name == theirs.index.name
     assert ours.corrwith(theirs).abs().min() > 0.9999
@@ -46,10 +50,14 @@ def test_pcs_agree_with_plink2(popscape, tmp_path, test_data):
 def test_tables_agree_with_scikit_learn(popscape, tmp_path, shape):
     rng = np.random.default_rng(1)
     values = rng.normal(size=(shape[0], 3)) @ rng.normal(size=(3, shape[1])) + rng.normal(size=shape)
-    pd.DataFrame(values, index=sample_names(shape[0])).add_prefix("g").to_csv(tmp_path / "in.csv", index_label="sample")
+    pd.DataFrame(values, index=sample_names(shape[0])).add_prefix("g").to_csv(
+        tmp_path / "in.csv", index_label="sample"
+    )
     popscape("pca", "in.csv", "--as-is", "-o", "out")
     peer = PCA(10, svd_solver="full").fit(values)
-    assert np.allclose(table(tmp_path / "out/pca.variance.tsv")["eigenvalue"], peer.explained_variance_, rtol=1e-5)
+    assert np.allclose(
+        table(tmp_path / "out/pca.variance.tsv")["eigenvalue"], peer.explained_variance_, rtol=1e-5
+    )
     assert np.allclose(table(tmp_path / "out/pca.tsv").abs(), np.abs(peer.transform(values)), atol=0.02)
 
 
@@ -84,7 +92,10 @@ def test_a_pc_that_tracks_missingness_is_called_out(popscape, tmp_path):
 def test_a_family_takes_no_pc_and_stays_with_its_population(popscape, tmp_path):
     rng, blocks = np.random.default_rng(1), []
     for block in unlinked([50, 50], 30_000, 0.01):
-        passed = [np.take_along_axis(block.alleles[:, parent], rng.integers(2, size=(len(block.alleles), 12)), 1) for parent in (0, 1)]
+        passed = [
+            np.take_along_axis(block.alleles[:, parent], rng.integers(2, size=(len(block.alleles), 12)), 1)
+            for parent in (0, 1)
+        ]
         alleles = np.concatenate([block.alleles, np.stack(passed, axis=2), block.alleles[:, 60:61]], axis=1)
         blocks.append(Block(block.contig, block.positions, alleles))
     popscape("pca", write_bed(tmp_path / "in", blocks), "-o", "out")
@@ -99,7 +110,9 @@ def test_a_family_takes_no_pc_and_stays_with_its_population(popscape, tmp_path):
 def test_linkage_is_not_taken_for_structure(popscape, tmp_path, sizes, contigs, real, flags):
     blocks = coalescent(sizes, contigs, min(6_000, 12_000 // contigs), generations=1500, spacing=500)
     popscape("pca", write_bed(tmp_path / "in", blocks), *flags, "-o", "out")
-    assert [verdict == "structure" for verdict in verdicts(tmp_path / "out")] == [True] * real + [False] * (10 - real)
+    assert [verdict == "structure" for verdict in verdicts(tmp_path / "out")] == [True] * real + [False] * (
+        10 - real
+    )
 
 
 def test_an_inversion_is_located(popscape, tmp_path):
@@ -116,7 +129,9 @@ def test_real_axes_of_a_table_are_counted(popscape, tmp_path, samples, groups):
     rng = np.random.default_rng(samples + groups)
     values = rng.normal(size=(3000, samples)) * rng.lognormal(-1, 0.5, (3000, 1)) + 8
     values[:200] += rng.normal(size=(200, groups))[:, np.arange(samples) % groups]
-    pd.DataFrame(values, columns=sample_names(samples)).rename("g{}".format).to_csv(tmp_path / "in.csv", index_label="gene")
+    pd.DataFrame(values, columns=sample_names(samples)).rename("g{}".format).to_csv(
+        tmp_path / "in.csv", index_label="gene"
+    )
     popscape("pca", "in.csv", "-o", "out")
     assert verdicts(tmp_path / "out").count("structure") == groups - 1
 
@@ -134,7 +149,9 @@ def test_projected_centres_match_fitted_ones_and_a_stranger_is_unassigned(popsca
     fitted = (np.arange(320) % 2 == 0) & (labels < 3)
     bed = write_bed(tmp_path / "in", unlinked([80] * 4, 60_000, 0.01))
     keep = write_list(tmp_path / "keep", names[fitted])
-    popscape("pca", bed, "--keep", keep, "--samples", write_sheet(tmp_path / "sheet.csv", labels), "-o", "fit")
+    popscape(
+        "pca", bed, "--keep", keep, "--samples", write_sheet(tmp_path / "sheet.csv", labels), "-o", "fit"
+    )
     centres = table(tmp_path / "fit/pca.tsv").iloc[:, :2].groupby(labels[fitted]).mean().to_numpy()
 
     def errors(*flags):
@@ -154,14 +171,19 @@ def test_a_model_gives_no_genotype_back(popscape, tmp_path):
     popscape("pca", write_bed(tmp_path / "in", blocks), "--as-is", "--components", 23, "-o", "out")
     model = load_file(tmp_path / "out/model.safetensors")
     assert not any(24 in tensor.shape for tensor in model.values())
-    truth = (np.vstack([block.dosages for block in blocks]) - model["pca.centres"][:, None]) * model["pca.scales"][:, None]
+    truth = (np.vstack([block.dosages for block in blocks]) - model["pca.centres"][:, None]) * model[
+        "pca.scales"
+    ][:, None]
     loadings = (model["pca.loadings"] - 128.0) * model["pca.steps"]
     unexplained = truth - loadings @ np.linalg.lstsq(loadings, truth)[0]
     assert (unexplained.var(axis=0) / truth.var(axis=0)).min() > 0.25
 
 
 def test_held_out_kg2504_samples_get_their_continent(popscape, tmp_path, reference_data):
-    vcf, sheet = reference_data / "genotypes/kg2504/kg2504.vcf.gz", reference_data / "genotypes/kg2504/labels.tsv"
+    vcf, sheet = (
+        reference_data / "genotypes/kg2504/kg2504.vcf.gz",
+        reference_data / "genotypes/kg2504/labels.tsv",
+    )
     truth = table(sheet)["super_pop"]
     held_out = write_list(tmp_path / "held_out", truth.index[::5])
     popscape("pca", vcf, "--remove", held_out, "--samples", sheet, "--group-by", "super_pop", "-o", "fit")
