@@ -8,14 +8,17 @@ import numpy as np
 import simulate
 from harness import THREADS, Benchmark, Row, Timing, made, measure, popscape, require
 
+from rows.pca import blas_core
+
 
 def plink(program: str, *args: object) -> Timing:
-    return measure([require(program), *args, "--threads", THREADS, "--memory", 8000, "--silent"])
+    command = [require(program), *args, "--threads", THREADS, "--memory", 8000, "--silent"]
+    return measure(command, env={"OPENBLAS_CORETYPE": blas_core()})
 
 
-def to_bed(job: str, vcf: Path, target: str, scratch: Path, reader: str = "--vcf") -> Row:
+def to_bed(job: str, vcf: Path, target: str, scratch: Path) -> Row:
     ours = popscape("import", vcf, "-o", scratch / "ours")
-    theirs = plink("plink2", reader, vcf, "--make-bed", "--out", scratch / "theirs")
+    theirs = plink("plink2", "--vcf", vcf, "--make-bed", "--out", scratch / "theirs")
     assert filecmp.cmp(scratch / "ours/genotypes.bed", scratch / "theirs.bed", shallow=False)
     return Row(job, ours, "plink2", theirs, target, "same `.bed`, byte for byte")
 

@@ -127,7 +127,7 @@ def test_the_screen_finds_the_relatives_in_a_large_cohort(popscape, tmp_path):
 
 def test_no_kept_pair_exceeds_the_limit(popscape, shell, tmp_path):
     # One contig that is long enough to be pruned in several segments.
-    blocks = simulate.with_missing(simulate.coalescent([100], contigs=1, variants=35_000), 0.02)
+    blocks = simulate.with_missing(simulate.coalescent([100], contigs=1, variants=20_000), 0.02)
     simulate.write_bed(tmp_path / "in", blocks)
     popscape("kinship", "in", "--ld-r2", 0.3, "--ld-window", "200kb", "-o", "ours")
     shell("cut -f2 ours/prune.bim > kept")

@@ -79,7 +79,8 @@ impl<'a> GenotypesBuilder<'a> {
     }
 
     fn append(&mut self, batch: Genotypes) {
-        let names = &mut self.all.variants.contigs;
+        let variants = Arc::make_mut(&mut self.all.variants);
+        let names = &mut variants.contigs;
         let index_of = |name: &String| {
             *self.contigs.entry(name.clone()).or_insert_with(|| {
                 names.push(name.clone());
@@ -87,7 +88,7 @@ impl<'a> GenotypesBuilder<'a> {
             })
         };
         let contigs: Vec<u32> = batch.variants.contigs.iter().map(index_of).collect();
-        self.all.variants.append(&batch.variants, &contigs);
+        variants.append(&batch.variants, &contigs);
         let first = self.all.blocks.len();
         self.all
             .places

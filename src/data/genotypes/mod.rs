@@ -35,7 +35,7 @@ struct Place {
 #[derive(Clone, Debug)]
 pub struct Genotypes {
     samples: Arc<[String]>,
-    variants: Variants,
+    variants: Arc<Variants>,
     coding: Coding,
     blocks: Vec<Arc<Block>>,
     places: Vec<Place>,
@@ -70,7 +70,7 @@ impl Genotypes {
     fn in_block(samples: Arc<[String]>, variants: Variants, coding: Coding, block: Block) -> Self {
         let width = coding.row_bytes(samples.len());
         let places = (0..variants.len()).map(|variant| Place { block: 0, offset: variant * width }).collect();
-        let blocks = vec![Arc::new(block)];
+        let (variants, blocks) = (Arc::new(variants), vec![Arc::new(block)]);
         Self {
             samples,
             variants,
@@ -138,7 +138,7 @@ impl Genotypes {
     pub fn select_variants(&self, variants: &[usize]) -> Self {
         Self {
             samples: Arc::clone(&self.samples),
-            variants: self.variants.select(variants),
+            variants: Arc::new(self.variants.select(variants)),
             coding: self.coding,
             blocks: self.blocks.clone(),
             places: super::pick(&self.places, variants),
@@ -193,12 +193,14 @@ impl Genotypes {
 
     /// Takes the mapped rows of these variants out of resident memory.
     pub(crate) fn release(&self, variants: Range<usize>) {
-        // The system maps the pages around each one that is touched.
-        const AROUND: usize = 1 << 17;
+        // Touching one page may map all of the huge page that it lies in.
+        const HUGE_PAGE: usize = 1 << 21;
         for run in self.places[variants].chunk_by(|a, b| a.block == b.block && a.offset <= b.offset) {
             if let Block::Mapped { file, start } = &*self.blocks[run[0].block] {
                 let end = start + run[run.len() - 1].offset + self.row_bytes();
-                file.release((start + run[0].offset).saturating_sub(AROUND)..end + AROUND);
+                file.release(
+                    (start + run[0].offset) / HUGE_PAGE * HUGE_PAGE..end.next_multiple_of(HUGE_PAGE),
+                );
             }
         }
     }

@@ -135,8 +135,7 @@ vectorised! {
         (into.samples, into.counts) = (samples as i64, counts.map(|counts| counts.iter().sum()));
     }
 
-    /// The sums of two rows of bytes.
-    pub fn byte_moments(a: &[u8], b: &[u8]) -> Moments {
+    fn byte_moments(a: &[u8], b: &[u8]) -> Moments {
         let mut all = [0_i64; 6];
         for (a, b) in a.chunks(1 << 15).zip(b.chunks(1 << 15)) {
             let [mut n, mut x, mut y, mut xx, mut yy, mut xy] = [0_i32; 6];
@@ -152,19 +151,70 @@ vectorised! {
         Moments { samples, sums: [x, y], squares: [xx, yy], products }
     }
 
+    fn byte_products(a: &[u8], b: &[u8]) -> i64 {
+        let mut all = 0;
+        for (a, b) in a.chunks(1 << 15).zip(b.chunks(1 << 15)) {
+            let mut sum = 0;
+            for (&a, &b) in a.iter().zip(b) {
+                sum += i32::from(a) * i32::from(b);
+            }
+            all += i64::from(sum);
+        }
+        all
+    }
+
     /// Over the places called in both rows of bytes: the sum of the absolute or squared differences,
-    /// and the number of places. The rows hold at most 65,536 calls.
+    /// and the number of places. The rows hold at most 8,192 calls, so that narrow counters serve.
     pub fn byte_differences(a: &[u8], b: &[u8], squared: bool) -> (u32, u32) {
         #[inline(always)]
-        fn sum(a: &[u8], b: &[u8], term: impl Fn(u32) -> u32) -> (u32, u32) {
-            let (mut total, mut places) = (0, 0);
-            for (&a, &b) in a.iter().zip(b) {
-                let called = a.max(b) != MISSING;
-                total += term(u32::from(if called { a.abs_diff(b) } else { 0 }));
-                places += u32::from(called);
+        fn sum<T>(a: &[u8], b: &[u8], term: impl Fn(u8) -> T) -> (u32, u32)
+        where
+            T: Copy + Default + Into<u32> + std::ops::AddAssign,
+        {
+            let (mut totals, mut places) = ([T::default(); 64], [0_u8; 64]);
+            let mut add = |a: &[u8], b: &[u8]| {
+                for (((&a, &b), total), places) in a.iter().zip(b).zip(&mut totals).zip(&mut places) {
+                    let called = a.max(b) != MISSING;
+                    *total += term(if called { a.abs_diff(b) } else { 0 });
+                    *places += u8::from(called);
+                }
+            };
+            let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<64>(), b.as_chunks::<64>());
+            for (a, b) in a.iter().zip(b) {
+                add(a, b);
             }
-            (total, places)
+            add(a_rest, b_rest);
+            (totals.iter().map(|&total| total.into()).sum(), places.iter().map(|&places| u32::from(places)).sum())
         }
-        if squared { sum(a, b, |gap| gap * gap) } else { sum(a, b, |gap| gap) }
+        if squared { sum(a, b, |gap| u32::from(u16::from(gap).pow(2))) } else { sum(a, b, u16::from) }
+    }
+}
+
+/// A row of bytes with its own sums, which save work where no call is missing.
+#[derive(Clone, Copy, Debug)]
+pub struct ByteRow<'a> {
+    calls: &'a [u8],
+    own: Moments,
+}
+
+impl<'a> ByteRow<'a> {
+    /// Sums the row.
+    pub fn new(width: Width, calls: &'a [u8]) -> Self {
+        Self { calls, own: byte_moments(width, calls, calls) }
+    }
+
+    /// The sums with another row of as many samples.
+    pub fn moments(&self, width: Width, other: &Self) -> Moments {
+        let (a, b) = (self.own, other.own);
+        if a.samples.min(b.samples) < self.calls.len() as i64 {
+            return byte_moments(width, self.calls, other.calls);
+        }
+        let products = byte_products(width, self.calls, other.calls);
+        Moments {
+            samples: a.samples,
+            sums: [a.sums[0], b.sums[0]],
+            squares: [a.products, b.products],
+            products,
+        }
     }
 }

@@ -13,7 +13,7 @@ mod pick;
 pub use calls::{bcf_diploid_calls, diploid_calls, pack_bytes};
 pub use counts::{allele_counts, byte_totals, count_byte_samples, count_packed_samples};
 pub use fields::find_fields;
-pub use linkage::{BitRow, Moments, byte_differences, byte_moments};
+pub use linkage::{BitRow, ByteRow, Moments, byte_differences};
 pub use panels::{Overlap, PANEL, Panels, Tile};
 pub use pick::SamplePicker;
 

@@ -149,7 +149,7 @@ proptest! {
             let mut bits = [BitRow::default(), BitRow::default()];
             bits.iter_mut().zip(&rows).for_each(|(bits, row)| bits.load(width, &pack(row, padding), row.len()));
             prop_assert_eq!(bits[0].moments(width, &bits[1]), plain_moments(&pairs, |dosage| dosage - 1));
-            prop_assert_eq!(byte_moments(width, &a, &b), plain_moments(&pairs, |dosage| 120 * dosage));
+            prop_assert_eq!(ByteRow::new(width, &a).moments(width, &ByteRow::new(width, &b)), plain_moments(&pairs, |dosage| 120 * dosage));
             prop_assert_eq!(byte_differences(width, &a, &b, false), (gaps(1), pairs.len() as u32));
             prop_assert_eq!(byte_differences(width, &a, &b, true), (gaps(2), pairs.len() as u32));
         }

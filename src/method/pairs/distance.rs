@@ -6,20 +6,20 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::sweep::{Band, accumulate, block_variants, for_each_block};
+use super::sweep::{Band, Compared, for_each_block, require, stripes};
 use crate::{
     Error, Memory, Progress, Result,
-    data::{Coding, Distances, Genotypes, wording::count},
+    data::{Coding, Distances, Genotypes},
     kernel::{
         Width,
-        genotypes::{PANEL, Panels, byte_differences},
+        genotypes::{Overlap, byte_differences},
     },
 };
 
 /// The byte of one allele of a diploid, which is the unit of the sums.
 const ALLELE: u64 = Coding::BYTE_SCALE as u64 / 2;
-/// The pairs whose sums are held at once.
-const STRIPE_PAIRS: usize = 1 << 24;
+/// What a pair of the current stripe takes.
+const WORKING_BYTES: usize = size_of::<Overlap>() + size_of::<Cell>();
 /// The variants in a block of byte calls.
 const BYTE_BLOCK: usize = 4096;
 
@@ -54,20 +54,14 @@ pub fn distances(
 ) -> Result<Distances> {
     let (samples, variants) = (genotypes.samples().len(), genotypes.variants().len() as u64);
     let pairs = Distances::pairs(samples);
-    require(genotypes, size_of::<f32>() * pairs + size_of::<Cell>() * pairs.min(STRIPE_PAIRS), memory)?;
+    require(genotypes, (size_of::<f32>() * pairs) as u64, WORKING_BYTES, memory)?;
     let mut lower = Vec::with_capacity(pairs);
     let mut divide = |cells: &[Cell]| {
         lower.par_extend(cells.par_iter().with_min_len(1 << 14).map(|&cell| metric.divide(cell, variants)));
     };
     match (metric, &genotypes.ibs_sums) {
         (Metric::Ibs, Some(cells)) => divide(cells),
-        _ => {
-            // The sums are four times the size of the distances, so only a stripe of them is held.
-            let height = (STRIPE_PAIRS / samples.max(1)).next_multiple_of(PANEL).max(PANEL);
-            for start in (0..samples).step_by(height) {
-                divide(&sum_rows(genotypes, metric, start..samples.min(start + height), progress));
-            }
-        }
+        _ => stripes(samples).for_each(|rows| divide(&sum_rows(genotypes, metric, rows, progress))),
     }
     let distances = Distances { names: genotypes.samples().to_vec(), lower };
     match distances.undefined_pair() {
@@ -101,8 +95,10 @@ impl PairSums {
     /// The sums over all variants.
     pub fn of(genotypes: &Genotypes, memory: Memory, progress: &dyn Progress) -> Result<Self> {
         let samples = genotypes.samples().len();
-        require(genotypes, Self::bytes(samples) as usize, memory)?;
-        Ok(Self(sum_rows(genotypes, Metric::Ibs, 0..samples, progress)))
+        require(genotypes, Self::bytes(samples), WORKING_BYTES, memory)?;
+        let mut cells = Vec::with_capacity(Distances::pairs(samples));
+        stripes(samples).for_each(|rows| cells.extend(sum_rows(genotypes, Metric::Ibs, rows, progress)));
+        Ok(Self(cells))
     }
 
     /// Adds the sums of other variants of the same samples.
@@ -122,12 +118,6 @@ impl PairSums {
     }
 }
 
-fn require(genotypes: &Genotypes, bytes: usize, memory: Memory) -> Result<()> {
-    let (samples, variants) = (genotypes.samples().len(), genotypes.variants().len());
-    let needed = bytes as u64 + Panels::bytes(samples, block_variants(samples).min(variants));
-    memory.require(needed, format!("comparing every pair of {}", count(samples, "sample")))
-}
-
 /// The cells in some rows of the lower triangle.
 fn sum_rows(
     genotypes: &Genotypes,
@@ -141,10 +131,19 @@ fn sum_rows(
         Metric::Euclidean => (ALLELE * ALLELE, 4 * ALLELE * ALLELE),
     };
     match genotypes.coding() {
-        Coding::Packed => accumulate(genotypes, samples, &mut cells, progress, |[sum, called], overlap| {
-            *sum += adjacent * u64::from(overlap.adjacent()) + opposite * u64::from(overlap.opposite);
-            *called += u64::from(overlap.called);
-        }),
+        Coding::Packed => {
+            let mut rest = &mut cells[..];
+            let bands = Compared::rows(genotypes, samples, progress).into_iter();
+            bands.map(|compared| (compared.band.take_cells(&mut rest), compared)).par_bridge().for_each(
+                |(cells, compared)| {
+                    compared.pairs().for_each(|(pair, overlap)| {
+                        let sum =
+                            adjacent * u64::from(overlap.adjacent()) + opposite * u64::from(overlap.opposite);
+                        cells[compared.band.place(pair)] = [sum, overlap.called.into()];
+                    });
+                },
+            );
+        }
         Coding::Bytes => for_each_block(genotypes, BYTE_BLOCK, progress, |rows| {
             add_bytes(rows, metric, samples.clone(), &mut cells);
         }),
@@ -152,7 +151,7 @@ fn sum_rows(
     cells
 }
 
-fn add_bytes(rows: &[&[u8]], metric: Metric, samples: Range<usize>, cells: &mut [Cell]) {
+fn add_bytes(rows: &[&[u8]], metric: Metric, samples: Range<usize>, mut cells: &mut [Cell]) {
     let variants = rows.len();
     let mut turned = vec![0; samples.end * variants];
     turned.par_chunks_mut(16 * variants).enumerate().for_each(|(group, turned)| {
@@ -165,7 +164,8 @@ fn add_bytes(rows: &[&[u8]], metric: Metric, samples: Range<usize>, cells: &mut 
         }
     });
     let calls = |sample: usize| &turned[sample * variants..][..variants];
-    Band::over(samples, cells).for_each(|(band, cells)| {
+    let bands = Band::all(samples).into_iter().map(|band| (band.take_cells(&mut cells), band));
+    bands.par_bridge().for_each(|(cells, band)| {
         for ([i, j], _) in band.tiles().flat_map(|at| band.pairs(at)) {
             let (sum, called) =
                 byte_differences(Width::widest(), calls(i), calls(j), metric == Metric::Euclidean);

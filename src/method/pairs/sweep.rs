@@ -5,8 +5,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::{
-    Progress,
-    data::{Distances, Genotypes},
+    Memory, Progress, Result,
+    data::{Distances, Genotypes, wording::count},
     kernel::{
         Width,
         genotypes::{Overlap, PANEL, Panels, Tile},
@@ -44,17 +44,9 @@ impl Band {
         rows.clone().step_by(height).map(|start| Self(start..rows.end.min(start + height))).collect()
     }
 
-    /// Each band with its part of those rows of a lower triangle, the longest first.
-    pub fn over<T: Send>(
-        rows: Range<usize>,
-        mut cells: &mut [T],
-    ) -> impl ParallelIterator<Item = (Self, &mut [T])> {
-        let before = Distances::pairs(rows.start);
-        let split = move |band: Self| {
-            let part = cells.split_off_mut(Distances::pairs(band.0.start) - before..);
-            (band, part.expect("the cells are those of the rows"))
-        };
-        Self::all(rows).into_iter().rev().map(split).par_bridge()
+    /// Takes the band's rows off the front of those of a lower triangle.
+    pub fn take_cells<'a, T>(&self, cells: &mut &'a mut [T]) -> &'a mut [T] {
+        cells.split_off_mut(..self.place([self.0.end, 0])).expect("the cells are those of the rows")
     }
 
     /// The pairs of panels that cover the band.
@@ -79,24 +71,52 @@ impl Band {
     }
 }
 
-/// Lets `add` add each block's overlap to each cell in some rows of a lower triangle. The calls are packed.
-pub(super) fn accumulate<T: Send>(
-    genotypes: &Genotypes,
-    samples: Range<usize>,
-    cells: &mut [T],
-    progress: &dyn Progress,
-    add: impl Fn(&mut T, Overlap) + Sync,
-) {
-    let width = Width::widest();
-    let mut panels = Panels::default();
-    for_each_block(genotypes, block_variants(genotypes.samples().len()), progress, |rows| {
-        panels.load(width, rows, samples.end);
-        Band::over(samples.clone(), cells).for_each(|(band, cells)| {
-            let mut tile = Tile::default();
-            for at in band.tiles() {
-                panels.compare(width, at, &mut tile);
-                band.pairs(at).for_each(|(pair, place)| add(&mut cells[band.place(pair)], tile.get(place)));
-            }
+/// The overlaps on all variants of the samples in a band with all before them.
+pub(super) struct Compared {
+    pub band: Band,
+    /// In the order of [`Band::tiles`].
+    tiles: Vec<Tile>,
+}
+
+impl Compared {
+    /// Compares some rows of the lower triangle. The calls are packed.
+    pub fn rows(genotypes: &Genotypes, samples: Range<usize>, progress: &dyn Progress) -> Vec<Self> {
+        let zero = |band: Band| Self { tiles: vec![Tile::default(); band.tiles().count()], band };
+        let mut bands: Vec<Self> = Band::all(samples.clone()).into_par_iter().map(zero).collect();
+        let (width, mut panels) = (Width::widest(), Panels::default());
+        for_each_block(genotypes, block_variants(genotypes.samples().len()), progress, |rows| {
+            panels.load(width, rows, samples.end);
+            // The longest first.
+            bands.iter_mut().rev().par_bridge().for_each(|Self { band, tiles }| {
+                let mut more = Tile::default();
+                for (at, tile) in band.tiles().zip(tiles) {
+                    panels.compare(width, at, &mut more);
+                    tile.add(&more);
+                }
+            });
         });
-    });
+        bands
+    }
+
+    /// Each pair, the later sample first, with its overlap.
+    pub fn pairs(&self) -> impl Iterator<Item = ([usize; 2], Overlap)> {
+        let tiles = self.band.tiles().zip(&self.tiles);
+        tiles.flat_map(|(at, tile)| self.band.pairs(at).map(|(pair, place)| (pair, tile.get(place))))
+    }
+}
+
+/// The rows of the lower triangle in stripes, so that the counts of only one are held at a time. A
+/// stripe is high enough to outweigh turning the calls again.
+pub(super) fn stripes(samples: usize) -> impl Iterator<Item = Range<usize>> {
+    let height = ((1 << 23) / samples.max(1)).max(512).next_multiple_of(PANEL);
+    (0..samples).step_by(height).map(move |start| start..samples.min(start + height))
+}
+
+/// Refuses a job that holds `kept` bytes and works on a stripe at a time with `bytes_per_pair`.
+pub(super) fn require(genotypes: &Genotypes, kept: u64, bytes_per_pair: usize, memory: Memory) -> Result<()> {
+    let (samples, variants) = (genotypes.samples().len(), genotypes.variants().len());
+    let pairs = stripes(samples).map(|rows| Distances::pairs(rows.end) - Distances::pairs(rows.start)).max();
+    let working = (pairs.unwrap_or(0) * bytes_per_pair) as u64
+        + Panels::bytes(samples, block_variants(samples).min(variants));
+    memory.require(kept + working, format!("comparing every pair of {}", count(samples, "sample")))
 }

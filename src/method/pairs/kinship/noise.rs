@@ -1,6 +1,6 @@
 //! A cutoff that allows for the noise of few or linked variants.
 
-use super::{super::sweep::accumulate, king};
+use super::{super::sweep::Compared, king};
 use crate::{
     Result, Silent,
     data::{Distances, Genotypes, RelatedPair, Room, stats::median},
@@ -26,7 +26,7 @@ pub(super) struct Cutoff {
 
 impl Cutoff {
     pub fn fixed(kinship: f64) -> Self {
-        Self { lowest: kinship, typical: kinship, chance: 0.0 }
+        Self { lowest: kinship, typical: kinship, chance: f64::NEG_INFINITY }
     }
 
     /// Measures the noise as the disagreement between two halves of the genome. Structure and true
@@ -41,9 +41,8 @@ impl Cutoff {
         let half = |half: usize| {
             let members: Vec<usize> =
                 (0..variants).filter(|variant| variant * STRETCHES / variants % 2 == half).collect();
-            let mut overlaps = vec![Overlap::default(); Distances::pairs(chosen.len())];
-            accumulate(&few.select_variants(&members), 0..chosen.len(), &mut overlaps, &Silent, Overlap::add);
-            overlaps
+            let bands = Compared::rows(&few.select_variants(&members), 0..chosen.len(), &Silent);
+            bands.iter().flat_map(Compared::pairs).map(|(_, overlap)| overlap).collect::<Vec<_>>()
         };
         let (first, second) = rayon::join(|| half(0), || half(1));
         let measure = |(&a, &b): (&Overlap, &Overlap)| {

@@ -13,7 +13,7 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    super::sweep::{Band, accumulate, block_variants, for_each_block},
+    super::sweep::{Band, Compared, block_variants, for_each_block, require, stripes},
     king,
     noise::Cutoff,
 };
@@ -47,15 +47,19 @@ pub(super) fn exhaustively(
     memory: Memory,
     progress: &dyn Progress,
 ) -> Result<Vec<RelatedPair>> {
-    let samples = genotypes.samples().len();
-    let needed = (Distances::pairs(samples) * size_of::<Overlap>()) as u64;
-    memory.require(needed, format!("the exact kinship of {}", count(samples, "sample")))?;
-    let mut overlaps = Vec::new();
-    overlaps.par_extend(rayon::iter::repeat_n(Overlap::default(), Distances::pairs(samples)));
-    accumulate(genotypes, 0..samples, &mut overlaps, progress, Overlap::add);
-    let overlaps = &overlaps;
-    let row = |i: usize| (0..i).filter_map(move |j| cutoff.judge([i, j], overlaps[Distances::pairs(i) + j]));
-    Ok(sorted((0..samples).into_par_iter().flat_map_iter(row).collect()))
+    require(genotypes, 0, size_of::<Overlap>(), memory)?;
+    let mut pairs = Vec::new();
+    for rows in stripes(genotypes.samples().len()) {
+        let bands = Compared::rows(genotypes, rows, progress);
+        let overlaps = bands.par_iter().flat_map_iter(Compared::pairs);
+        pairs.par_extend(overlaps.filter_map(|(pair, overlap)| cutoff.judge(pair, overlap)));
+        // A row of relatives.tsv takes several times as much as its pair.
+        memory.require(
+            6 * size_of_val(&pairs[..]) as u64,
+            format!("listing {} of relatives", count(pairs.len(), "pair")),
+        )?;
+    }
+    Ok(sorted(pairs))
 }
 
 /// `None` if too many pairs pass the screen.

@@ -58,8 +58,11 @@ impl Census {
     /// Counts the calls.
     pub fn of(genotypes: &Genotypes, params: &FilterParams, progress: &dyn Progress) -> Self {
         let (variants, samples) = (genotypes.variants(), genotypes.samples().len());
-        let groups: Vec<&str> = variants.contigs.iter().map(|name| contigs::group(name, params)).collect();
-        let group = |variant: &usize| groups[variants.locus(*variant).0 as usize];
+        // A group is known by its contig, and the unnamed one by `None`.
+        let is_named: Vec<bool> =
+            variants.contigs.par_iter().map(|name| contigs::is_looked_at(name, params)).collect();
+        let group =
+            |variant: &usize| Some(variants.locus(*variant).0 as usize).filter(|&contig| is_named[contig]);
         let count = match genotypes.coding() {
             Coding::Packed => count_packed_samples,
             Coding::Bytes => count_byte_samples,
@@ -68,7 +71,8 @@ impl Census {
             let mut order: Vec<usize> = span.clone().collect();
             order.sort_by_key(group);
             for run in order.chunk_by(|a, b| group(a) == group(b)) {
-                let counts = census.group(group(&run[0]), samples);
+                let counts =
+                    census.group(group(&run[0]).map_or("", |contig| &variants.contigs[contig]), samples);
                 let rows: Vec<&[u8]> = run.iter().map(|&variant| genotypes.row(variant)).collect();
                 counts.variants += rows.len();
                 count(Width::widest(), &rows, &mut counts.missing, &mut counts.heterozygous);

@@ -22,13 +22,12 @@ pub(super) fn may_be_sex(contig: &str) -> bool {
     is_any(contig, &NAMED) || is_any(contig, &CODES)
 }
 
-/// The name under which a census counts a contig: its own if a rule looks at it, or else none.
-pub(super) fn group<'a>(contig: &'a str, params: &FilterParams) -> &'a str {
-    let matters = may_be_sex(contig)
+/// Whether a rule looks at a contig, so that a census must count it apart.
+pub(super) fn is_looked_at(contig: &str, params: &FilterParams) -> bool {
+    may_be_sex(contig)
         || is_any(contig, &ROMAN)
         || is_any(contig, &[CONTROL, BEYOND_CODES])
-        || is_any(contig, &params.sex_contigs);
-    if matters { contig } else { "" }
+        || is_any(contig, &params.sex_contigs)
 }
 
 /// The contigs to leave out.

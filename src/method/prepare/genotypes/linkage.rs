@@ -4,7 +4,7 @@ use crate::{
     data::{Coding, Genotypes},
     kernel::{
         Width,
-        genotypes::{BitRow, byte_moments},
+        genotypes::{BitRow, ByteRow},
     },
 };
 
@@ -12,7 +12,7 @@ use crate::{
 #[derive(Debug, Default)]
 pub(super) struct Loaded<'a> {
     bits: BitRow,
-    bytes: Option<&'a [u8]>,
+    bytes: Option<ByteRow<'a>>,
 }
 
 impl<'a> Loaded<'a> {
@@ -21,7 +21,7 @@ impl<'a> Loaded<'a> {
         let row = genotypes.row(variant);
         match genotypes.coding() {
             Coding::Packed => self.bits.load(Width::widest(), row, genotypes.samples().len()),
-            Coding::Bytes => self.bytes = Some(row),
+            Coding::Bytes => self.bytes = Some(ByteRow::new(Width::widest(), row)),
         }
         self
     }
@@ -29,8 +29,8 @@ impl<'a> Loaded<'a> {
     /// The squared correlation of the dosages of the samples called at both.
     #[inline]
     pub fn r2(&self, width: Width, other: &Self) -> f64 {
-        match self.bytes.zip(other.bytes) {
-            Some((a, b)) => byte_moments(width, a, b).r2(),
+        match self.bytes.as_ref().zip(other.bytes.as_ref()) {
+            Some((a, b)) => a.moments(width, b).r2(),
             None => self.bits.moments(width, &other.bits).r2(),
         }
     }

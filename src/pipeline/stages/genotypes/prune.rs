@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Parts;
 use crate::{
     Error, Result,
-    data::{Genotypes, Unit, wording::count},
+    data::{Genotypes, Removal, Unit, wording::count},
     method::prepare::genotypes::{Choice, PruneParams, Window, probes},
     pipeline::{Context, Inputs, Kind, Slot, Stage, Value},
     write::plink,
@@ -62,24 +62,7 @@ fn keep(context: &mut Context, params: &PruneParams, all: &Genotypes, choice: &C
             pruned.removals.explain_nothing_left(Unit::Variant)
         )));
     }
-    let steps: Vec<String> =
-        pruned.removals.0[all.removals.0.len()..].iter().map(|step| step.phrase()).collect();
-    let (kept, steps) = (count(variants.len(), "variant"), steps.join(" and "));
-    context.decision(
-        format!("Axes are fitted on {kept}, without {steps}."),
-        "--min-maf, --min-mac, --ld-r2, --no-prune",
-    );
-    let mut method = format!("For kinship and ordination, {steps} were also removed, leaving {kept}.");
-    if let Some(limit) = choice.limit.filter(|&limit| params.ld_r2.is_none() && limit > PruneParams::USUAL_R2)
-    {
-        let usual = PruneParams::USUAL_R2;
-        let text = format!(
-            "Raised the r² limit from {usual} to {limit}, which unlinked variants reach here through structure or few samples."
-        );
-        context.decision(text, "--ld-r2");
-        method += " That r² limit is the 99.9th percentile among distant pairs of variants.";
-    }
-    context.method(method, &[]);
+    tell_choice(context, params, &pruned.removals.0[all.removals.0.len()..], choice);
     let unplaced = variants.iter().filter(|variant| variant.position == 0).count();
     if unplaced > 1 && choice.limit.is_some() && matches!(params.ld_window, Window::Bases(_)) {
         let unplaced = count(unplaced, "variant");
@@ -90,4 +73,25 @@ fn keep(context: &mut Context, params: &PruneParams, all: &Genotypes, choice: &C
     context.file("bim", |out| plink::write_bim(out, &pruned))?;
     context.table("filters", pruned.removals.table())?;
     Ok(pruned)
+}
+
+fn tell_choice(context: &mut Context, params: &PruneParams, steps: &[Removal], choice: &Choice) {
+    let kept = count(choice.kept.len(), "variant");
+    let taken: Vec<String> = steps.iter().filter(|step| step.removed > 0).map(Removal::phrase).collect();
+    if !taken.is_empty() {
+        let text = format!("Set aside {}, leaving {kept} for axes and kinship.", taken.join(" and "));
+        context.decision(text, "--min-maf, --min-mac, --ld-r2, --no-prune");
+    }
+    let steps = steps.iter().map(Removal::phrase).collect::<Vec<_>>().join(" and ");
+    let mut method = format!("For kinship and ordination, {steps} were also removed, leaving {kept}.");
+    let usual = PruneParams::USUAL_R2;
+    if let Some(limit) = choice.limit.filter(|&limit| params.ld_r2.is_none() && limit > usual) {
+        let change = match limit < 1.0 {
+            true => format!("Raised the r² limit from {usual} to {limit}, which unlinked variants reach"),
+            false => "Pruned nothing, since even unlinked variants reach an r² of 1".to_owned(),
+        };
+        context.decision(format!("{change} here through structure or few samples."), "--ld-r2");
+        method += " That r² limit is the 99.9th percentile among distant pairs of variants.";
+    }
+    context.method(method, &[]);
 }
