@@ -37,7 +37,12 @@ def sample_names(samples: int) -> list[str]:
 
 
 def coalescent(
-    sizes: Sequence[int], contigs: int, variants: int, seed: int = 1, generations: float = 400, spacing: int = 250
+    sizes: Sequence[int],
+    contigs: int,
+    variants: int,
+    seed: int = 1,
+    generations: float = 400,
+    spacing: int = 250,
 ) -> Iterator[Block]:
     """Linked variants of populations of these sample sizes, in order.
 
@@ -111,7 +116,9 @@ def write_bed(prefix: Path, blocks: Iterable[Block]) -> Path:
         for block in blocks:
             samples = block.alleles.shape[1]
             calls = np.pad(codes[block.dosages], ((0, 0), (0, -samples % 4)))
-            bed.write((calls[:, ::4] | calls[:, 1::4] << 2 | calls[:, 2::4] << 4 | calls[:, 3::4] << 6).tobytes())
+            bed.write(
+                (calls[:, ::4] | calls[:, 1::4] << 2 | calls[:, 2::4] << 4 | calls[:, 3::4] << 6).tobytes()
+            )
             bim.writelines(f"{block.contig}\t{block.contig}:{at}\t0\t{at}\tG\tA\n" for at in block.positions)
     Path(f"{prefix}.fam").write_text("".join(f"0\t{name}\t0\t0\t0\t-9\n" for name in sample_names(samples)))
     return Path(f"{prefix}.bed")
@@ -133,7 +140,9 @@ def _sequenced_fields(rng: np.random.Generator, variety: int = 4096) -> NDArray[
             costs = np.array([35 * alternate, 3 * depth, 35 * (depth - alternate)]) * rng.uniform(0.8, 1.2, 3)
             likelihoods = np.abs(costs - costs[dosage]).astype(int)
             quality = min(99, np.sort(likelihoods)[1])
-            text = f"{call}:{depth - alternate},{alternate}:{depth}:{quality}:{','.join(map(str, likelihoods))}"
+            text = (
+                f"{call}:{depth - alternate},{alternate}:{depth}:{quality}:{','.join(map(str, likelihoods))}"
+            )
             fields[dosage, index] = text.encode()
     return fields
 
@@ -187,7 +196,9 @@ def cohort() -> Path:
             for _ in range(11):
                 shuffled = np.argsort(np.repeat(labels, 2) + rng.random(2 * len(labels)))
                 alleles = block.alleles.reshape(len(block.alleles), -1).take(shuffled, axis=1)
-                blocks.append(Block(str(len(blocks) + 1), block.positions, alleles.reshape(block.alleles.shape)))
+                blocks.append(
+                    Block(str(len(blocks) + 1), block.positions, alleles.reshape(block.alleles.shape))
+                )
         write_vcf(folder / "cohort.vcf.gz", blocks)
         write_bed(folder / "cohort", blocks)
         rows = (f"{name}\tP{label}\n" for name, label in zip(sample_names(len(labels)), labels, strict=True))

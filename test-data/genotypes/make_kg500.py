@@ -40,10 +40,14 @@ def main() -> None:
         rows += [(f"{group}{number + 1:03}", group) for number in range(PER_GROUP)]
     (HERE / "kg500.samples.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in [("sample", "group"), *rows]))
 
-    kept = sorted((int(site[0]), int(site[1]), index) for index, site in enumerate(sites) if site[0].isdigit())
+    kept = sorted(
+        (int(site[0]), int(site[1]), index) for index, site in enumerate(sites) if site[0].isdigit()
+    )
     lines = ["##fileformat=VCFv4.2", *(f"##contig=<ID={contig}>" for contig in range(1, 23))]
     lines.append('##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">')
-    lines.append("\t".join(["#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT", *(name for name, _ in rows)]))
+    lines.append(
+        "\t".join(["#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT", *(name for name, _ in rows)])
+    )
     for _, _, index in (site for number, site in enumerate(kept) if number % 4 != 3):
         contig, position, reference, alternate = sites[index]
         fixed = [contig, position, ":".join(sites[index]), reference, alternate, ".", "PASS", ".", "GT"]

@@ -75,7 +75,9 @@ def test_a_bcf_of_odd_records_reads_like_its_vcf(popscape, shell, tmp_path, bina
 
 
 @pytest.mark.parametrize(("kind", "index"), [("z", "--tbi"), ("z", "--csi"), ("b", "--csi")])
-def test_an_index_gives_the_same_regions_without_reading_the_rest(popscape, shell, tmp_path, vcf, kind, index):
+def test_an_index_gives_the_same_regions_without_reading_the_rest(
+    popscape, shell, tmp_path, vcf, kind, index
+):
     regions = ["--region", "1:20000-21000,1:20500-300000,2"]
     shell(f"bcftools view -O{kind} -o in {vcf}")
     popscape("import", "in", *regions, "-o", "scanned")
@@ -91,7 +93,10 @@ def test_ibs_and_sample_counts_are_plinks(popscape, shell, tmp_path, vcf):
     assert np.abs(ours - np.loadtxt(tmp_path / "theirs.mdist")).max() <= 1.001e-6
     shell(f"plink2 --vcf {vcf} --sample-counts cols=het,missing --memory 1000 --out theirs")
     popscape("kinship", vcf, "--as-is", "-o", "ours")
-    samples, (_, heterozygous, missing) = table(tmp_path / "ours/samples.tsv"), table(tmp_path / "theirs.scount").T.values
+    samples, (_, heterozygous, missing) = (
+        table(tmp_path / "ours/samples.tsv"),
+        table(tmp_path / "theirs.scount").T.values,
+    )
     assert np.allclose(samples.missing_rate, missing.astype(float) / 9000)
     assert np.allclose(samples.heterozygosity, (heterozygous / (9000 - missing)).astype(float))
 

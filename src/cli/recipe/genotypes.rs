@@ -144,19 +144,28 @@ impl Recipe for KinshipCommand {
     }
 }
 
+// A conversion filters only on request.
 #[derive(Args, Clone, Debug)]
+#[command(
+    mut_arg("max_sample_missing", |flag| flag.default_value("1")),
+    mut_arg("max_variant_missing", |flag| flag.default_value("1")),
+    mut_arg("sex_contigs", |flag| flag.default_value("none"))
+)]
 pub struct ImportCommand {
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
-    read: ReadOptions,
+    genotypes: GenotypeOptions,
 }
 
 impl Recipe for ImportCommand {
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
         require_genotypes(&self.files)?;
-        let read = plan.add("read", reader(&self.read, &self.files), []);
-        plan.add("genotypes", WritePlink {}, [read]);
+        let genotypes = match self.genotypes.filter(&self.files) == FilterParams::none() {
+            true => self.genotypes.add_reader(plan, &self.files)?,
+            false => self.genotypes.add_to(plan, &self.files)?.1,
+        };
+        plan.add("genotypes", WritePlink {}, [genotypes]);
         Ok(())
     }
 }

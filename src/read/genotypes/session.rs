@@ -20,7 +20,7 @@ use crate::{
     Error, Progress, Result,
     data::{Genotypes, pick},
     kernel::genotypes::SamplePicker,
-    read::format::plink_fileset,
+    read::format::{is_scattered, plink_fileset},
 };
 
 type Sink<'a> = &'a mut (dyn FnMut(Genotypes) -> Result<()> + Send);
@@ -82,6 +82,12 @@ impl<'a> Session<'a> {
     fn read_file(&mut self, path: &Path) -> Result<()> {
         if let Some(files) = plink_fileset(path) {
             return plink::read(&files, self);
+        }
+        if is_scattered(path) {
+            return Err(Error::in_file(
+                path,
+                "this command takes the VCF, BCF or PLINK files themselves, not their parts",
+            ));
         }
         let mut source = Source::open(path, self.progress)?;
         let mut head = Vec::new();

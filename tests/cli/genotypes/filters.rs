@@ -67,6 +67,10 @@ fn samples_go_before_variants_and_both_are_counted() {
     assert_eq!(space.numbers("out/prune.filters.tsv", "removed"), [1.0; 4]);
     assert_eq!(space.numbers("out/prune.filters.tsv", "remaining"), [4.0, 3.0, 3.0, 2.0]);
     assert!(space.numbers("out/pca.tsv", "PC1").iter().all(|score| score.is_finite()));
+    for (flags, variants) in [(&[][..], 5), (&["--max-variant-missing", "0.25"], 3)] {
+        space.run(&[&["import", "in.vcf", "-o", "out"], flags].concat());
+        assert_eq!(space.text("out/genotypes.bim").lines().count(), variants);
+    }
 }
 
 #[test]

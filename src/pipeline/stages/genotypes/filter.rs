@@ -43,19 +43,13 @@ impl Stage for Filter {
             [] => filter(genotypes, &self.params, room, context.progress)?,
             _ => Parts::open(&self.parts)?.filtered(genotypes, &self.params, room)?,
         };
-        tell(context, &self.params, genotypes, &filtered, quality)?;
+        tell(context, genotypes, &filtered, quality)?;
         Ok(filtered.into())
     }
 }
 
 /// Tells what the filters did to `read`.
-fn tell(
-    context: &mut Context,
-    params: &FilterParams,
-    read: &Genotypes,
-    filtered: &Genotypes,
-    quality: Quality,
-) -> Result<()> {
+fn tell(context: &mut Context, read: &Genotypes, filtered: &Genotypes, quality: Quality) -> Result<()> {
     context.sample_columns(
         Table::of_samples(read.samples())
             .optional_text(
@@ -67,14 +61,12 @@ fn tell(
     );
     let steps = &filtered.removals.0[read.removals.0.len()..];
     super::tell_removals(context, steps);
-    if *params != FilterParams::none() {
-        let taken: Vec<String> = steps.iter().map(|step| step.phrase()).collect();
-        let (samples, variants) = (filtered.samples().len(), filtered.variants().len());
-        let (samples, variants) = (count(samples, "sample"), count(variants, "biallelic variant"));
-        context.method(
-            format!("Filtering removed {}, leaving {samples} and {variants}.", taken.join(", then ")),
-            &[],
-        );
-    }
+    let (samples, variants) = (filtered.samples().len(), filtered.variants().len());
+    let left = format!("{} and {}", count(samples, "sample"), count(variants, "biallelic variant"));
+    let sentence = match super::phrases(&filtered.removals.0)[..] {
+        [] => format!("The genotypes comprised {left}."),
+        ref taken => format!("Filtering removed {}, leaving {left}.", taken.join(", then ")),
+    };
+    context.method(sentence, &[]);
     context.table("filters", filtered.removals.table())
 }

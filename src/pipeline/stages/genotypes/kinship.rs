@@ -66,21 +66,31 @@ impl FindRelatives {
             context.decision(text, "--min-kinship");
         }
         let related = count(pairs.len(), "pair");
+        let named = |joint: &str, above: f64| {
+            let close = pairs.iter().filter(|pair| pair.kinship > above);
+            some_of(close.map(|pair| pair.samples.map(|sample| &*names[sample]).join(joint)))
+        };
+        let mut method = format!(
+            "KING-robust kinship (Manichaikul et al. 2010) was above {cutoff} in {related} of samples."
+        );
         if !pairs.is_empty() {
-            context.finding(format!("Found {related} of relatives (kinship over {cutoff})."));
+            let mut text = format!(
+                "Found {related} of relatives (kinship over {cutoff}): {}.",
+                named(" with ", f64::MIN)
+            );
+            let aside = found.kinship.unrelated.iter().filter(|&&unrelated| !unrelated).count();
+            if aside > 0 {
+                let aside = count(aside, "sample");
+                text += &format!(" PCA fits its axes without {aside} of these, and then places them.");
+                method += &format!(" An unrelated set was formed by leaving out {aside}.");
+            }
+            context.warning(text);
         }
-        let duplicates = pairs.iter().filter(|pair| pair.kinship > RelatedPair::DUPLICATE);
-        let duplicates =
-            some_of(duplicates.map(|pair| pair.samples.map(|sample| &*names[sample]).join(" = ")));
+        let duplicates = named(" = ", RelatedPair::DUPLICATE);
         if !duplicates.is_empty() {
             context.warning(format!("These look like duplicates, twins or clones: {duplicates}."));
         }
-        context.method(
-            format!(
-                "KING-robust kinship (Manichaikul et al. 2010) was above {cutoff} in {related} of samples."
-            ),
-            &[KING],
-        );
+        context.method(method, &[KING]);
     }
 }
 

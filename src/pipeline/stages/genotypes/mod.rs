@@ -41,3 +41,8 @@ fn tell_removals(context: &mut Context, removals: &[Removal]) {
         }
     }
 }
+
+/// What each filter took, of those that took something.
+fn phrases(removals: &[Removal]) -> Vec<String> {
+    removals.iter().filter(|removal| removal.removed > 0).map(Removal::phrase).collect()
+}

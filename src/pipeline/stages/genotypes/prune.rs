@@ -77,13 +77,13 @@ fn keep(context: &mut Context, params: &PruneParams, all: &Genotypes, choice: &C
 
 fn tell_choice(context: &mut Context, params: &PruneParams, steps: &[Removal], choice: &Choice) {
     let kept = count(choice.kept.len(), "variant");
-    let taken: Vec<String> = steps.iter().filter(|step| step.removed > 0).map(Removal::phrase).collect();
+    let taken = super::phrases(steps).join(" and ");
+    let mut method = format!("All {kept} were used for kinship and ordination.");
     if !taken.is_empty() {
-        let text = format!("Set aside {}, leaving {kept} for axes and kinship.", taken.join(" and "));
+        let text = format!("Set aside {taken}, leaving {kept} for axes and kinship.");
         context.decision(text, "--min-maf, --min-mac, --ld-r2, --no-prune");
+        method = format!("For kinship and ordination, {taken} were set aside, leaving {kept}.");
     }
-    let steps = steps.iter().map(Removal::phrase).collect::<Vec<_>>().join(" and ");
-    let mut method = format!("For kinship and ordination, {steps} were also removed, leaving {kept}.");
     let usual = PruneParams::USUAL_R2;
     if let Some(limit) = choice.limit.filter(|&limit| params.ld_r2.is_none() && limit > usual) {
         let change = match limit < 1.0 {
@@ -91,7 +91,8 @@ fn tell_choice(context: &mut Context, params: &PruneParams, steps: &[Removal], c
             false => "Pruned nothing, since even unlinked variants reach an r² of 1".to_owned(),
         };
         context.decision(format!("{change} here through structure or few samples."), "--ld-r2");
-        method += " That r² limit is the 99.9th percentile among distant pairs of variants.";
+        method +=
+            &format!(" The r² limit for pruning, {limit}, was the 99.9th percentile among distant pairs.");
     }
     context.method(method, &[]);
 }
