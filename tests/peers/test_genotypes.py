@@ -69,7 +69,9 @@ def test_a_bcf_of_odd_records_reads_like_its_vcf(popscape, shell, tmp_path, bina
         popscape("distance", f"in.{kind}", "--max-variant-missing", 1, "-o", kind)
     for name in ["distance.phy", "filter.filters.tsv"]:
         assert (tmp_path / "vcf" / name).read_text() == (tmp_path / "bcf" / name).read_text()
-    cut = subprocess.run([binary, "import", "cut.bcf", "-o", "cut"], cwd=tmp_path, capture_output=True)
+    cut = subprocess.run(
+        [binary, "import", "cut.bcf", "-o", "cut"], cwd=tmp_path, capture_output=True, check=False
+    )
     assert cut.returncode == 1
     assert b"cut short" in cut.stderr
 
