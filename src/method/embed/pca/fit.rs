@@ -156,15 +156,18 @@ impl<M: Standardised> Job<'_, M> {
         (components, noise)
     }
 
-    /// Works out how new samples fare on an axis, given the `noise` that the real axes leave.
-    fn predict(&self, component: &mut Component, axis: usize, spike: Spike, noise: f64) {
-        // `ν` was measured on the dimensions that the earlier axes left over.
-        let samples = self.fitted.len() as f64;
-        let each = spike.loading_noise / (samples - 1.0 - axis as f64);
-        let loading_noise = if component.real { spike.loading_noise } else { each * samples };
-        let spike = Spike { sample_noise: noise.min(spike.sample_noise), loading_noise, ..spike };
-        component.shrinkage = if self.matrix.features() < PARTS { 1.0 } else { spike.shrinkage() };
-        component.noise = each / component.shrinkage.powi(2);
+    /// Works out how new samples fare on an axis, given the `noise` that the real axes leave. An axis
+    /// of noise is not corrected: there a new sample does belong near the origin.
+    fn predict(&self, component: &mut Component, axis: usize, mut spike: Spike, noise: f64) {
+        let (left, features) = ((self.fitted.len() - 1 - axis) as f64, self.matrix.scaling().varying());
+        spike.sample_noise = spike.sample_noise.min(noise);
+        if component.region.is_some() {
+            // The parts disagree about a region by its nature, so `ν` is that of independent variants.
+            spike.loading_noise = spike.sample_noise * left / features as f64;
+        }
+        let has_signal = features >= PARTS && (component.real || component.region.is_some());
+        component.shrinkage = spike.shrinkage().filter(|_| has_signal).unwrap_or(1.0);
+        component.noise = spike.loading_noise / left / component.shrinkage.powi(2);
     }
 
     /// Fixes each axis's sign and eigenvalue, and orders each batch by those eigenvalues.

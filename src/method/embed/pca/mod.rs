@@ -78,7 +78,7 @@ pub struct Component {
     pub real: bool,
     /// The one genomic region that it rests on, if it does.
     pub region: Option<Region>,
-    /// The factor by which a sample that was not fitted lands nearer the origin, before correction.
+    /// The factor by which a sample that was not fitted lands nearer the origin; 1 on an axis of noise.
     pub shrinkage: f64,
     /// The variance that noise gives such a sample's corrected `z · loadings`.
     noise: f64,

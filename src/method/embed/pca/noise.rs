@@ -39,17 +39,14 @@ impl Spike {
 
     /// The factor by which a new sample lands nearer the origin than a fitted one like it (Lee, Zou
     /// and Wright 2010). A signal `θ` shows as the eigenvalue `(θ + μ)(θ + ν) / θ`, and new samples
-    /// shrink by `θ / (θ + μ)`. Below the edge, the factor is the one that keeps their spread.
-    pub fn shrinkage(&self) -> f64 {
+    /// shrink by `θ / (θ + μ)`. `None` below the edge, where no signal can be made out.
+    pub fn shrinkage(&self) -> Option<f64> {
         let Self { eigenvalue, sample_noise: mu, loading_noise: nu } = *self;
-        let factor = if eigenvalue.sqrt() > mu.sqrt() + nu.sqrt() {
+        (eigenvalue.sqrt() > mu.sqrt() + nu.sqrt()).then(|| {
             let excess = eigenvalue - mu - nu;
             let signal = (excess + (excess * excess - 4.0 * mu * nu).max(0.0).sqrt()) / 2.0;
-            signal / (signal + mu)
-        } else {
-            (nu / eigenvalue).sqrt()
-        };
-        if factor.is_nan() { 1.0 } else { factor.clamp(0.005, 1.0) }
+            (signal / (signal + mu)).max(0.005)
+        })
     }
 }
 

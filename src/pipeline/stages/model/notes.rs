@@ -57,9 +57,10 @@ pub(super) fn tell_placed(
     if params.no_shrinkage_correction {
         context.method(method + ".", &[]);
     } else {
+        let pull = 100.0 * (1.0 - pca.shrinkage.iter().take(pca.shown).copied().fold(1.0, f64::min));
         let text = format!(
-            "Corrected the pull of new samples toward the origin ({:.0}% on PC1).",
-            100.0 * (1.0 - pca.shrinkage[0])
+            "Corrected the pull of new samples toward the origin, of up to {pull:.0}%. A sample that the \
+             model was fitted on has no such pull, and overshoots."
         );
         context.decision(text, "--no-shrinkage-correction");
         method += ", and corrected for shrinkage toward the origin (Lee et al. 2010).";

@@ -31,7 +31,7 @@ impl Stage for SaveModel {
         if let Some(pcs) = pcs {
             let saved = PcaModel::saved_axes(&pcs.model)?;
             if !saved.contains(&true) {
-                context.finding("No model is saved: with so few samples it would give their genotypes away.");
+                context.finding("No model is saved: its PCs rest on so few samples that it would give their genotypes away.");
                 return Ok(Value::Nothing);
             }
             embeddings().for_each(|embedding| archive.merge(&embedding.model));
