@@ -28,7 +28,9 @@ impl Distances {
 
     /// A matrix of zeros.
     pub fn zeros(names: Vec<String>) -> Self {
-        Self { lower: vec![0.0; Self::pairs(names.len())], names }
+        let mut lower = vec![0.0; Self::pairs(names.len())];
+        crate::kernel::tree::prefer_huge_pages(&mut lower);
+        Self { names, lower }
     }
 
     /// The matrix of `distance(i, j)` for each `j < i`, computed on all threads.

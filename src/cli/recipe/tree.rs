@@ -25,11 +25,6 @@ use crate::{
 /// Past this many samples, `run` gives the tree of groups alone.
 const MOST_LEAVES_IN_RUN: usize = 50_000;
 
-/// Adds the stage that reads an alignment or a distance matrix.
-pub fn add_reader(plan: &mut Plan, format: Format, files: &Files) -> Result<StageId> {
-    defaults::<AlignmentOptions>().add_reader(plan, format, files)
-}
-
 #[derive(Args, Clone, Debug)]
 pub struct AlignmentOptions {
     #[command(flatten)]
@@ -133,9 +128,11 @@ impl ComparedOptions {
     fn add_to(&self, plan: &mut Plan, of: Leaves) -> Result<(StageId, Option<StageId>)> {
         let source = self.input.add_to(plan)?;
         let is_table = source.format == Format::Table;
-        if of == Leaves::Groups && source.sheet.is_none() && (is_table || source.format == Format::Genotypes)
+        if of == Leaves::Groups
+            && !self.input.sheet.is_asked_for()
+            && (is_table || source.format == Format::Genotypes)
         {
-            let axes = defaults::<PcaOptions>().add_to(plan, &source)?;
+            let axes = PcaOptions::with_genes(self.genes.clone()).add_to(plan, &source)?;
             let clusters = defaults::<ClusterOptions>().add_to(plan, &source, &axes, None)?;
             return Ok((if is_table { axes.matrix } else { source.data }, Some(clusters)));
         }

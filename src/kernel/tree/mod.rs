@@ -1,10 +1,12 @@
 //! The inner loops of tree building, and of the distances between sequences and between groups.
 
 mod alleles;
+mod pages;
 mod rows;
 mod sites;
 
 pub use alleles::*;
+pub use pages::*;
 pub use rows::*;
 pub use sites::*;
 

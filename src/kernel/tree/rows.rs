@@ -77,6 +77,13 @@ vectorised! {
         }
     }
 
+    /// Replaces each cell of `row` by `update` of it, the cell of `other` and the column's size.
+    pub fn combine(row: &mut [f32], other: &[f32], sizes: &[f64], update: impl Fn([f32; 2], f64) -> f32) {
+        for ((cell, &other), &size) in row.iter_mut().zip(other).zip(sizes) {
+            *cell = update([*cell, other], size);
+        }
+    }
+
     /// Sets `scaled` to `values * factor`.
     pub fn scale(values: &[f64], factor: f64, scaled: &mut Vec<f64>) {
         scaled.clear();
@@ -114,6 +121,9 @@ mod tests {
                 let (mut blended, mut sums, mut scaled) = (row.clone(), wide.clone(), Vec::new());
                 blend(width, &mut blended, &vec![4.0; row.len()], 0.25, 3.0, &mut sums);
                 scale(width, &wide, 0.25, &mut scaled);
+                let mut combined = row.clone();
+                combine(width, &mut combined, &blended, &wide, |[a, b], size| 2.0 * a + b - 2.0 * size as f32);
+                prop_assert_eq!(&combined, &blended);
                 for j in 0..row.len() {
                     let quarter = wide[j] / 4.0;
                     prop_assert_eq!([blended[j].into(), sums[j], scaled[j]], [quarter, quarter - 4.0, quarter]);

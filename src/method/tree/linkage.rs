@@ -49,12 +49,28 @@ impl Linkage {
             Self::Centroid => root((na * a * a + nb * b * b - na * nb / both * gap) * both.recip()),
         }) as f32
     }
+
+    /// Turns the row of one of `pair` into that of their union.
+    fn update_row(self, row: &mut [f32], other: &[f32], sizes: &[f64], pair: [usize; 2], between: f64) {
+        let merged = pair.map(|slot| sizes[slot]);
+        // One loop for each linkage, so that each is vectorised.
+        macro_rules! each {
+            ($($linkage:ident),+) => {
+                match self {
+                    $(Self::$linkage => kernel::combine(Width::widest(), row, other, sizes, |to, size| {
+                        Self::$linkage.update(to, size, merged, between)
+                    }),)+
+                }
+            };
+        }
+        each!(Average, Weighted, Single, Complete, Ward, Centroid);
+    }
 }
 
 /// Merges the two nearest clusters until one is left. Among equally near pairs, it takes the one
 /// whose newer cluster is oldest, then the one whose older cluster is.
 ///
-/// It needs at most 9/16 of the matrix's size in further memory.
+/// It needs at most 0.7 times the matrix's size in further memory.
 ///
 /// ```
 /// use popscape::{Silent, data::Distances, method::tree::{Linkage, linkage}};
@@ -126,14 +142,12 @@ impl<'a> Clusters<'a> {
     fn merge_nearest(&mut self, linkage: Linkage) -> Merge {
         let (pair, height) = self.nearest();
         let [left, right] = pair.map(|slot| self.matrix.node(slot));
-        let sizes = pair.map(|slot| self.sizes[slot]);
+
         let [mut row, other] = self.matrix.retire(pair);
-        for ((cell, &other), &size) in row.iter_mut().zip(&other).zip(&self.sizes) {
-            *cell = linkage.update([*cell, other], size, sizes, height);
-        }
+        linkage.update_row(&mut row, &other, &self.sizes, pair, height);
         pair.iter().for_each(|&slot| self.offsets[slot] = f64::NEG_INFINITY);
-        let slot = self.matrix.push(row);
-        self.sizes.push(sizes[0] + sizes[1]);
+        let slot = self.matrix.push(&row);
+        self.sizes.push(self.sizes[pair[0]] + self.sizes[pair[1]]);
         self.offsets.push(0.0);
         self.queue.push(Reverse((rank(self.least(slot)), slot)));
         if let Some(kept) = self.matrix.compact() {

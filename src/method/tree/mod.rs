@@ -27,3 +27,4 @@ pub use measure::{Measure, MeasureParams};
 pub use nj::{Joining, neighbour_joining};
 pub use root::{hang_from_centre, root_at_midpoint, root_at_outgroup};
 pub use sequences::{Deletion, Sites, Substitution};
+pub use triangle::WORKING_SHARE;

@@ -32,7 +32,7 @@ pub enum Joining {
 /// The unrooted neighbour-joining tree, exactly, with any negative branches as they come.
 ///
 /// Among equally good pairs it takes one with the newest node, else the one whose newer node is
-/// oldest; then the one whose older node is oldest. It needs at most 9/16 of the matrix's size in
+/// oldest; then the one whose older node is oldest. It needs at most 0.7 times the matrix's size in
 /// further memory, and BIONJ twice that.
 ///
 /// ```
@@ -162,7 +162,7 @@ impl<'a> Star<'a> {
         kernel::blend(self.width, &mut row, &other, share, shift, &mut self.sums);
         self.sums.push(kernel::marked_sum(self.width, &row, &self.sums));
         self.bounds.push(f64::INFINITY);
-        self.matrix.push(row);
+        self.matrix.push(&row);
         self.renew_means();
 
         if let Some(kept) = self.matrix.compact() {
@@ -184,7 +184,7 @@ impl<'a> Star<'a> {
         let share = if between == 0.0 { 0.5 } else { (0.5 + lean).clamp(0.0, 1.0) };
         let shift = share * (1.0 - share) * between;
         kernel::blend(self.width, &mut row, &other, share, shift, &mut vec![0.0; other.len()]);
-        variances.push(row);
+        variances.push(&row);
         share
     }
 

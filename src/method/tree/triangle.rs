@@ -1,20 +1,29 @@
 //! The working matrix of the methods that join two nodes at a time.
 
-use std::borrow::Cow;
-
-use rayon::prelude::*;
-
-use crate::data::Distances;
+use crate::{
+    Error, Result,
+    data::{Distances, pick},
+    kernel::tree::prefer_huge_pages,
+};
 
 /// The most that a [`Triangle`] holds beside its input, as a share of the input's size.
-pub(super) const WORKING_SHARE: f64 = 0.6;
+pub const WORKING_SHARE: f64 = 0.7;
+
+/// From this many scattered reads on, two columns are gathered side by side.
+const LONG_COLUMN: usize = 2048;
 
 /// A lower triangle that only grows: a join retires two slots and appends a row for the new node.
 ///
 /// No cell is ever overwritten, so the input's rows are borrowed, not copied, and no column has to
 /// be written across the rows. Slots stay in order of age, which is the order that breaks ties.
 pub(super) struct Triangle<'a> {
-    rows: Vec<Cow<'a, [f32]>>,
+    input: &'a [f32],
+    /// The number of slots, from the first, whose rows are in `input`.
+    borrowed: usize,
+    /// The other rows.
+    own: Vec<f32>,
+    /// Where each slot's row begins.
+    starts: Vec<usize>,
     /// The node in each slot: the items, then the joins in order.
     nodes: Vec<usize>,
     /// The slots that are not retired, in order.
@@ -23,9 +32,11 @@ pub(super) struct Triangle<'a> {
 
 impl<'a> Triangle<'a> {
     pub fn new(distances: &'a Distances) -> Self {
-        let live: Vec<usize> = (0..distances.names.len()).collect();
-        let rows = live.iter().map(|&i| Cow::Borrowed(distances.row(i))).collect();
-        Self { rows, nodes: live.clone(), live }
+        let (input, items) = (&distances.lower[..], distances.names.len());
+        let mut own = Vec::with_capacity((WORKING_SHARE * input.len() as f64) as usize + 2 * items);
+        prefer_huge_pages(own.spare_capacity_mut());
+        let starts = (0..items).map(Distances::pairs).collect();
+        Self { input, borrowed: items, own, starts, nodes: (0..items).collect(), live: (0..items).collect() }
     }
 
     pub fn live(&self) -> &[usize] {
@@ -38,59 +49,85 @@ impl<'a> Triangle<'a> {
 
     /// The distances from `slot` to every older slot, live or not.
     pub fn row(&self, slot: usize) -> &[f32] {
-        &self.rows[slot]
+        &(if slot < self.borrowed { self.input } else { &self.own })[self.starts[slot]..][..slot]
     }
 
-    /// Retires two slots, and returns the distances of each to all slots. The cells of retired
-    /// slots mean nothing.
+    /// Retires two slots, the older first, and returns the distances of each to all slots. The cells
+    /// of retired slots mean nothing.
     pub fn retire(&mut self, pair: [usize; 2]) -> [Vec<f32>; 2] {
         for slot in pair {
             self.live.remove(self.live.binary_search(&slot).expect("the slot is live"));
         }
-        pair.map(|slot| {
-            let mut cells = Vec::with_capacity(self.rows.len());
-            cells.extend_from_slice(&std::mem::take(&mut self.rows[slot]));
-            cells.resize(self.rows.len(), 0.0);
-            for &newer in &self.live[self.live.partition_point(|&live| live < slot)..] {
-                cells[newer] = self.rows[newer][slot];
-            }
-            cells
-        })
+        let is_long = self.live.len() - self.live.partition_point(|&live| live < pair[1]) >= LONG_COLUMN;
+        if is_long {
+            rayon::join(|| self.line(pair[0]), || self.line(pair[1])).into()
+        } else {
+            pair.map(|slot| self.line(slot))
+        }
+    }
+
+    /// A slot's row, continued down its column.
+    fn line(&self, slot: usize) -> Vec<f32> {
+        let mut cells = Vec::with_capacity(self.starts.len());
+        cells.extend_from_slice(self.row(slot));
+        cells.resize(self.starts.len(), 0.0);
+        let newer = &self.live[self.live.partition_point(|&live| live < slot)..];
+        let (borrowed, own) = newer.split_at(newer.partition_point(|&live| live < self.borrowed));
+        for (slots, store) in [(borrowed, self.input), (own, &self.own)] {
+            slots.iter().for_each(|&newer| cells[newer] = store[self.starts[newer] + slot]);
+        }
+        cells
     }
 
     /// Appends the next node, with its distances to all slots, and returns its slot.
-    pub fn push(&mut self, row: Vec<f32>) -> usize {
-        let slot = self.rows.len();
-        debug_assert_eq!(row.len(), slot);
-        self.rows.push(Cow::Owned(row));
+    pub fn push(&mut self, row: &[f32]) -> usize {
+        let slot = self.starts.len();
+        self.starts.push(self.own.len());
+        self.own.extend_from_slice(&row[..slot]);
         self.nodes.push(self.nodes[slot - 1] + 1);
         self.live.push(slot);
         slot
     }
 
-    /// Once two slots in five are retired, drops them and returns the old numbers of the others.
-    /// Before and after, the rows that are not borrowed take at most 9/16 of the input's size.
+    /// Once half the slots are retired or another row would not fit, drops the retired slots and
+    /// returns the old numbers of the others.
     pub fn compact(&mut self) -> Option<Vec<usize>> {
-        if 5 * self.live.len() > 3 * self.rows.len() {
+        let slots = self.starts.len();
+        if 2 * self.live.len() > slots && self.own.len() + slots <= self.own.capacity() {
             return None;
         }
         let all = (0..self.live.len()).collect();
         let kept = std::mem::replace(&mut self.live, all);
-        self.nodes = crate::data::pick(&self.nodes, &kept);
-        self.rows = kept.iter().map(|&slot| std::mem::take(&mut self.rows[slot])).collect();
-        self.rows.par_iter_mut().with_min_len(256).enumerate().for_each(|(slot, row)| {
-            *row = Cow::Owned(crate::data::pick(row, &kept[..slot]));
-        });
+        (self.nodes, self.starts) = (pick(&self.nodes, &kept), pick(&self.starts, &kept));
+
+        // Own rows slide down in the order in which they lie, and borrowed ones then go behind them.
+        let borrowed = kept.partition_point(|&slot| slot < self.borrowed);
+        let mut order: Vec<usize> = (borrowed..kept.len()).collect();
+        order.sort_unstable_by_key(|&slot| self.starts[slot]);
+        let (mut end, mut row) = (0, Vec::new());
+        for slot in order {
+            let old = &self.own[std::mem::replace(&mut self.starts[slot], end)..];
+            row.clear();
+            row.extend(kept[..slot].iter().map(|&column| old[column]));
+            self.own[end..][..slot].copy_from_slice(&row);
+            end += slot;
+        }
+        self.own.truncate(end);
+        for slot in 0..borrowed {
+            let old = &self.input[std::mem::replace(&mut self.starts[slot], self.own.len())..];
+            self.own.extend(kept[..slot].iter().map(|&column| old[column]));
+        }
+        self.borrowed = 0;
         Some(kept)
     }
 }
 
 /// Refuses a matrix from which no tree can be built.
-pub(super) fn check(distances: &Distances) -> crate::Result<()> {
+pub(super) fn check(distances: &Distances) -> Result<()> {
     if distances.names.len() < 2 {
-        return Err(crate::Error::Unsuitable("a tree needs at least two leaves".into()));
+        return Err(Error::Unsuitable("a tree needs at least two leaves".into()));
     }
     distances.undefined_pair().map_or(Ok(()), |(a, b)| {
-        Err(crate::Error::Data(format!("the distance between {a} and {b} is undefined or too great")))
+        Err(Error::Data(format!("the distance between {a} and {b} is undefined or too great")))
     })
 }

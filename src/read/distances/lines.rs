@@ -27,7 +27,7 @@ impl<'a> Line<'a> {
                 at += 1;
             } else if let Some((value, length)) = number_at_start(&text[at..]) {
                 values.push(value);
-                at += length + 1;
+                at = super::decimals::extend(&mut values, text, at + length + 1, length);
             } else {
                 at += word_length(&text[at..]);
                 values.clear();

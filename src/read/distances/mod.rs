@@ -1,5 +1,6 @@
 //! Distance matrices: PHYLIP, or a labelled square table.
 
+mod decimals;
 mod labelled;
 mod lines;
 mod matrix;
