@@ -20,6 +20,7 @@ pub struct SiteCounts {
 }
 
 #[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "the index is a vector lane")]
 fn compare<const PLANES: usize>(ours: &[Plane], lane: usize, theirs: &[Plane]) -> SiteCounts {
     let mut counts = SiteCounts::default();
     for (ours, theirs) in ours.as_chunks::<PLANES>().0.iter().zip(theirs.as_chunks::<PLANES>().0) {

@@ -1,11 +1,14 @@
 //! Any input, made ready to give distances on all of its data or on a resample.
 
-use std::{borrow::Cow, ops::Range};
+use std::borrow::Cow;
 
 use ndarray::{ArrayView2, s};
 
 use super::{
-    Divergence, Linkage, Measure, MeasureParams, Sites, Substitution, frequencies::GroupSums, groups, linkage,
+    Divergence, Linkage, Measure, MeasureParams, Sites, Substitution,
+    frequencies::GroupSums,
+    groups, linkage,
+    variants::{VariantBlocks, blocks},
 };
 use crate::{
     Error, Memory, Progress, Result,
@@ -56,7 +59,7 @@ pub struct Basis<'a> {
 
 enum Data<'a> {
     Given(&'a Distances),
-    Variants(&'a Genotypes, pairs::Metric, Vec<Range<usize>>),
+    Variants(VariantBlocks<'a>),
     Frequencies(GroupSums),
     Sites(Sites<'a>, Substitution),
     Profiles(Profiles, profiles::Metric),
@@ -71,13 +74,6 @@ fn resampled<'a>(profiles: &'a Profiles, drawn: Option<&[usize]>) -> Cow<'a, Pro
         values.view(),
         Some(&pick(profiles.weights(), drawn)),
     ))
-}
-
-/// Runs of variants of equal length, which are near each other in any sorted file.
-fn blocks(genotypes: &Genotypes, blocks: usize) -> Vec<Range<usize>> {
-    let variants = genotypes.variants().len();
-    let blocks = blocks.min(variants);
-    (0..blocks).map(|block| block * variants / blocks..(block + 1) * variants / blocks).collect()
 }
 
 impl<'a> Input<'a> {
@@ -135,7 +131,7 @@ impl<'a> Input<'a> {
             }
             (Self::Genotypes(genotypes, many), _) => {
                 let metric = params.choose(pairs::Metric::Ibs, "genotypes without --of groups")?;
-                Ok(Data::Variants(genotypes, metric, blocks(genotypes, many)))
+                Ok(Data::Variants(VariantBlocks::new(genotypes, metric, many)))
             }
             (Self::Alignment(alignment), _) => {
                 let sites = Sites::new(alignment, params.deletion)?;
@@ -189,7 +185,7 @@ impl<'a> Basis<'a> {
         }
         let measure = match &data {
             Data::Given(_) => Measure::Given,
-            Data::Variants(_, metric, _) => Measure::Genotypes(*metric),
+            Data::Variants(variants) => Measure::Genotypes(variants.metric),
             Data::Frequencies(sums) => Measure::Frequencies(sums.divergence),
             Data::Sites(_, model) => Measure::Sequences(*model),
             Data::Profiles(_, metric) => Measure::Profiles(*metric),
@@ -201,7 +197,7 @@ impl<'a> Basis<'a> {
     pub fn units(&self) -> usize {
         match &self.data {
             Data::Given(_) => 0,
-            Data::Variants(_, _, blocks) => blocks.len(),
+            Data::Variants(variants) => variants.blocks.len(),
             Data::Frequencies(sums) => sums.blocks(),
             Data::Sites(sites, _) => sites.columns(),
             Data::Profiles(profiles, _) => profiles.weights().len(),
@@ -220,7 +216,13 @@ impl<'a> Basis<'a> {
             .require(needed as u64, format!("comparing {} in pairs", count(self.rows, self.leaves.noun())))
     }
 
-    /// How many such jobs fit in memory at once.
+    /// A form that takes longer to make but is quicker to resample, if there is one.
+    pub(super) fn for_resampling(&self) -> Result<Option<Self>> {
+        let Data::Variants(variants) = &self.data else { return Ok(None) };
+        Ok(variants.summed(self.memory)?.map(|summed| Self { data: Data::Variants(summed), ..*self }))
+    }
+
+    /// How many jobs that hold `matrices` times the size of the distances fit in memory at once.
     pub(super) fn room_for(&self, matrices: f64) -> usize {
         let sums =
             if matches!(self.data, Data::Variants(..)) { pairs::PairSums::bytes(self.rows) } else { 0 };
@@ -242,19 +244,7 @@ impl<'a> Basis<'a> {
         let units = || drawn.map_or_else(|| (0..self.units()).collect(), Cow::from);
         let distances = match &self.data {
             Data::Given(distances) => Cow::Borrowed(*distances),
-            Data::Variants(genotypes, metric, blocks) => {
-                let resample = drawn.map(|drawn| {
-                    let variants: Vec<usize> =
-                        drawn.iter().flat_map(|&block| blocks[block].clone()).collect();
-                    genotypes.select_variants(&variants)
-                });
-                Cow::Owned(pairs::distances(
-                    resample.as_ref().unwrap_or(genotypes),
-                    *metric,
-                    self.memory,
-                    progress,
-                )?)
-            }
+            Data::Variants(variants) => Cow::Owned(variants.distances(drawn, self.memory, progress)?),
             Data::Frequencies(sums) => Cow::Owned(sums.distances(&units())?),
             Data::Sites(sites, model) => Cow::Owned(sites.distances(*model, &units(), progress)?),
             Data::Profiles(profiles, metric) => {

@@ -179,6 +179,8 @@ impl TreeParams {
             let at_once = basis.room_for(method.matrices());
             let bootstrap =
                 Bootstrap { replicates, units: basis.units(), seed, clades: merges.is_some(), at_once };
+            let quicker = basis.for_resampling()?;
+            let basis = quicker.as_ref().unwrap_or(basis);
             let replicate = |drawn: &[usize]| Ok(method.apply(basis, Some(drawn), &Silent)?.0);
             failed = bootstrap.add_support(&mut tree, replicate, progress)?;
         }

@@ -17,6 +17,7 @@ mod support;
 #[cfg(test)]
 mod tests;
 mod triangle;
+mod variants;
 
 pub use basis::{Basis, Input};
 pub use build::{Built, TreeMethod, TreeParams};
