@@ -51,12 +51,16 @@ def nj(scratch: Path) -> Iterator[Row]:
     whole = python("anjl_nj.py", inputs / "square.npy", theirs_tree, scratch / "seconds")
     theirs = Timing(float((scratch / "seconds").read_text()), whole.peak_mb)
     joining = Timing(stage_seconds(scratch / "ours", "nj"), ours.peak_mb)
-    yield Row("The same, joining alone", joining, "anjl", theirs, "2x", agreement(ours_tree, theirs_tree, 0.9))
+    yield Row(
+        "The same, joining alone", joining, "anjl", theirs, "2x", agreement(ours_tree, theirs_tree, 0.9)
+    )
 
 
 def bootstrap(scratch: Path) -> Iterator[Row]:
     require("Rscript")
-    folder = made("alignment", lambda to: write_fasta(to / "aligned.fasta", evolved_sequences(300, 3000, seed=1)))
+    folder = made(
+        "alignment", lambda to: write_fasta(to / "aligned.fasta", evolved_sequences(300, 3000, seed=1))
+    )
     alignment, replicates = folder / "aligned.fasta", 100
     ours = popscape("tree", alignment, "--bootstrap", replicates, "-o", scratch / "ours")
     script = Path(__file__).parent.parent / "peers/ape_bootstrap.R"
@@ -67,7 +71,9 @@ def bootstrap(scratch: Path) -> Iterator[Row]:
     gap = np.mean([abs(float(own[key]) - float(other[key])) for key in labelled])
     assert gap < 5, f"support differs by {gap} points on average"
     agreed = f"{len(labelled)} of {len(own)} splits shared; support differs by {gap:.1f} points on average"
-    yield Row(f"NJ of 300 x 3,000 bases, {replicates} bootstrap replicates", ours, "ape", theirs, "none", agreed)
+    yield Row(
+        f"NJ of 300 x 3,000 bases, {replicates} bootstrap replicates", ours, "ape", theirs, "none", agreed
+    )
 
 
 BENCHMARKS = [nj, bootstrap]

@@ -14,7 +14,9 @@ AWKWARD = ["a b", "c(1),d:;", '<b>&"q"', "[z]", "x_y", "é", "007", "O'Hara"]
 
 
 def rscript(folder, code):
-    done = subprocess.run(["Rscript", "-e", f"library(ape); {code}"], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(
+        ["Rscript", "-e", f"library(ape); {code}"], cwd=folder, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -31,27 +33,39 @@ def write_matrix(path, names, distances):
 
 def paths(newick, names):
     tree = dendropy.Tree.get(path=newick, schema="newick")
-    between, taxa = tree.phylogenetic_distance_matrix(), [tree.taxon_namespace.get_taxon(name) for name in names]
+    between, taxa = (
+        tree.phylogenetic_distance_matrix(),
+        [tree.taxon_namespace.get_taxon(name) for name in names],
+    )
     return np.array([between(a, b) for index, a in enumerate(taxa) for b in taxa[index + 1 :]])
 
 
 @pytest.fixture
 def points(tmp_path):
     """The names and Euclidean distances of 90 points, which are also in in.tsv."""
-    names, distances = [f"t{index}" for index in range(90)], pdist(np.random.default_rng(1).normal(size=(90, 5)))
+    names, distances = (
+        [f"t{index}" for index in range(90)],
+        pdist(np.random.default_rng(1).normal(size=(90, 5))),
+    )
     write_matrix(tmp_path / "in.tsv", names, distances)
     return names, distances
 
 
 @pytest.mark.parametrize(
     ("ours", "theirs"),
-    [("upgma", "average"), ("wpgma", "weighted"), *((name, name) for name in ["single", "complete", "ward", "centroid"])],
+    [
+        ("upgma", "average"),
+        ("wpgma", "weighted"),
+        *((name, name) for name in ["single", "complete", "ward", "centroid"]),
+    ],
 )
 def test_linkages_match_scipy(popscape, tmp_path, points, ours, theirs):
     names, distances = points
     popscape("tree", "in.tsv", "--method", ours, "--keep-negative", "--cut-k", 6, "-o", "out")
     merges = hierarchy.linkage(distances, theirs)
-    np.testing.assert_allclose(paths(tmp_path / f"out/{ours}.nwk", names), hierarchy.cophenet(merges), rtol=1e-5)
+    np.testing.assert_allclose(
+        paths(tmp_path / f"out/{ours}.nwk", names), hierarchy.cophenet(merges), rtol=1e-5
+    )
     clusters = np.loadtxt(tmp_path / f"out/{ours}.clusters.tsv", skiprows=1, usecols=1)
     if hierarchy.is_monotonic(merges):
         assert len(set(zip(clusters, hierarchy.fcluster(merges, 6, "maxclust"), strict=True))) == 6
@@ -59,7 +73,11 @@ def test_linkages_match_scipy(popscape, tmp_path, points, ours, theirs):
 
 @pytest.mark.parametrize(
     ("method", "call", "tolerance"),
-    [("nj", "nj(d)", 1e-5), ("bionj", "bionj(d)", 0.05), ("diana", "as.phylo(as.hclust(cluster::diana(d)))", 1e-5)],
+    [
+        ("nj", "nj(d)", 1e-5),
+        ("bionj", "bionj(d)", 0.05),
+        ("diana", "as.phylo(as.hclust(cluster::diana(d)))", 1e-5),
+    ],
 )
 def test_trees_match_r(popscape, tmp_path, points, method, call, tolerance):
     """BIONJ's last join is a tie between two pairs, and the choice moves the branches around it."""
@@ -99,7 +117,9 @@ def test_group_distances_match_scikit_allel_and_neis_formula(popscape, tmp_path)
     blocks = list(simulate.with_missing(simulate.unlinked(sizes, 1500, 0.1), 0.3))
     simulate.write_bed(tmp_path / "in", blocks)
     labels = np.repeat(list("ABCD"), sizes)
-    rows = (f"{name}\t{label}\n" for name, label in zip(simulate.sample_names(len(labels)), labels, strict=True))
+    rows = (
+        f"{name}\t{label}\n" for name, label in zip(simulate.sample_names(len(labels)), labels, strict=True)
+    )
     (tmp_path / "sheet.tsv").write_text("sample\tpopulation\n" + "".join(rows))
     calls = allel.GenotypeArray(np.concatenate([block.alleles for block in blocks]))
     counts = [calls.count_alleles(1, np.flatnonzero(labels == label)) for label in "ABCD"]

@@ -129,6 +129,9 @@ impl<'a> Clusters<'a> {
     fn nearest(&mut self) -> ([usize; 2], f64) {
         loop {
             let Reverse((bound, slot)) = self.queue.pop().expect("two clusters are left");
+            if self.offsets[slot] != 0.0 {
+                continue;
+            }
             let least = self.least(slot);
             if rank(least) == bound {
                 return ([kernel::position(self.matrix.row(slot), &self.offsets, least), slot], least);

@@ -14,7 +14,7 @@ use crate::{
     kernel::{Width, tree as kernel},
 };
 
-/// The newest node's best pair wins if it is within this share of that node's `u` of the best of all.
+/// The newest node's best pair wins if it is within this share of the greatest `u` of the best of all.
 /// Many equal sequences then join one after another, without a search of all their tied rows.
 pub(super) const TIE: f64 = 1e-10;
 /// The share of the greatest `u` that is allowed for rounding in the bounds.
@@ -72,7 +72,8 @@ struct Star<'a> {
     bounds: Vec<f64>,
     /// The sum over the steps so far of the greatest rise in any `u`.
     drift: f64,
-    margin: f64,
+    /// The greatest `u` at the start.
+    scale: f64,
     /// The slot of the last join's node.
     newest: Option<usize>,
 }
@@ -95,7 +96,7 @@ impl<'a> Star<'a> {
             matrix: Triangle::new(distances),
             variances: (joining == Joining::Bionj).then(|| Triangle::new(distances)),
             nodes: vec![Node::default(); leaves],
-            margin: ROUNDING * means.iter().fold(0.0, |most, mean| mean.abs().max(most)),
+            scale: means.iter().fold(0.0, |most, mean| mean.abs().max(most)),
             sums,
             means,
             bounds: Vec::new(),
@@ -122,7 +123,7 @@ impl<'a> Star<'a> {
         let mut best = Best { score: f64::INFINITY, slot: usize::MAX, least: f64::INFINITY };
         if let Some(newest) = self.newest {
             best = self.read(newest);
-            best.score -= TIE * self.means[newest].abs();
+            best.score -= TIE * self.scale;
         }
         // The row with the lowest bound goes first, since it tends to rule out most others.
         let lowest = kernel::least_difference(self.width, &self.bounds, &self.means);
@@ -133,7 +134,7 @@ impl<'a> Star<'a> {
 
     /// Reads the rows that might beat `best`, of those whose `bound - u` is at most `limit`.
     fn improve(&mut self, best: &mut Best, limit: f64) {
-        let slack = self.drift + self.margin;
+        let slack = self.drift + ROUNDING * self.scale;
         let mut slots = Vec::new();
         kernel::at_most(self.width, &self.bounds, &self.means, limit.min(best.score + slack), &mut slots);
         for slot in slots {

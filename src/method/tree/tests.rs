@@ -126,11 +126,15 @@ fn naive_linkage(distances: &Distances, linkage: Linkage) -> Dendrogram {
 fn naive_joining(distances: &Distances, joining: Joining) -> Vec<Vec<usize>> {
     let items = distances.names.len();
     let (mut d, mut v, mut open) = (square(distances), square(distances), Vec::from_iter(0..items));
+    let mut scale = 0.0;
     let join = |new: usize| {
         let others = (open.len() - 2) as f64;
         let u: Vec<f64> =
             d.iter().map(|row| open.iter().map(|&k| row[k]).sum::<f64>() * others.recip()).collect();
-        let bonus = |i: usize| if i >= items && i == new - 1 { TIE * u[i].abs() } else { 0.0 };
+        if new == items {
+            scale = u.iter().copied().fold(0.0, f64::max);
+        }
+        let bonus = |i: usize| if i >= items && i == new - 1 { TIE * scale } else { 0.0 };
         let [a, b] = first_least(&open, |j, i| d[i][j] - u[j] - u[i] - bonus(i));
         open.retain(|&k| k != a && k != b);
         let lean = open.iter().map(|&k| v[b][k] - v[a][k]).sum::<f64>() / (2.0 * others * v[a][b]);
@@ -176,7 +180,7 @@ fn naive_diana(distances: &Distances) -> BTreeSet<(Vec<usize>, u32)> {
 }
 
 proptest! {
-    #![proptest_config(seeded(96))]
+    #![proptest_config(seeded(192))]
 
     #[test]
     fn each_linkage_equals_the_naive_one_ties_included(distances in matrices()) {
