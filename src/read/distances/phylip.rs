@@ -39,7 +39,7 @@ struct Rows<'a> {
     items: usize,
     shape: Shape,
     /// Whether a name may end in a number, as `Sample 7` does. In a triangle that could as well be
-    /// a distance too many, so there the first name must do so too.
+    /// a distance too many, so there the first name must do so too, or a tab or padding must follow.
     numbered_names: bool,
     done: usize,
     open: Option<Row>,
@@ -92,7 +92,9 @@ impl<'a> Rows<'a> {
         }
         let (name, found) = (line.name(), line.values.len());
         let surplus = line.shift(found.saturating_sub(self.width()));
-        if !surplus.is_empty() && (!self.numbered_names || surplus.contains(&b'.')) {
+        let is_set_off = surplus.starts_with(b" ")
+            && matches!(line.text[line.values_at..], [b'\t', ..] | [b' ', b' ', ..]);
+        if !surplus.is_empty() && (!(self.numbered_names || is_set_off) || surplus.contains(&b'.')) {
             let cause = format!("{name} has {found} distances where {} belong", self.width());
             return Err(Error::at_line(self.path, line.number, cause));
         }

@@ -90,7 +90,8 @@ fn an_arbitrary_order_of_equal_sequences_gets_no_support() {
     for method in ["nj", "upgma"] {
         space.run(&["tree", "in.fa", "--method", method, "--midpoint", "--bootstrap", "20", "-o", "out"]);
         let found = clades(&space, &format!("out/{method}.nwk"));
-        assert_eq!([&found["a b"], &found["a b c"]], ["0", "100"]);
+        let pair = ["a b", "a c", "b c"].into_iter().find_map(|pair| found.get(pair)).unwrap();
+        assert_eq!([pair, &found["a b c"]], ["0", "100"]);
     }
 }
 

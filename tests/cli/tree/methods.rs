@@ -126,7 +126,7 @@ fn a_ladder_of_20000_leaves_is_built_and_written() {
     let space = Workspace::new();
     // The gaps grow, so single linkage takes in one point after another.
     let mut table = "sample\tx\n".to_owned();
-    (0..20_000u64).for_each(|leaf| writeln!(table, "s{leaf}\t{}", leaf * leaf).unwrap());
+    (0..20_000).for_each(|leaf| writeln!(table, "s{leaf}\t{}", 1.001f64.powi(leaf)).unwrap());
     space.write("in.tsv", table);
     let how = ["--method", "single", "--distance", "city-block", "--outgroup", "s0"];
     space.run(&[&["tree", "in.tsv", "--as-is", "--no-cache", "-o", "out"], &how[..]].concat());

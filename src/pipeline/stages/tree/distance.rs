@@ -61,9 +61,10 @@ impl MeasureDistances {
         }
         if self.for_trees && distances.names.len() > MOST_ROWS_UNASKED {
             let most = thousands(MOST_ROWS_UNASKED);
-            context.finding(format!(
-                "The distances of over {most} samples are not written; `popscape distance` does that."
-            ));
+            context.decision(
+                format!("The distances of over {most} samples are not written."),
+                "popscape distance",
+            );
         } else {
             context.file("phy", |out| phylip::write(out, &distances))?;
         }
