@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 /// Eight words in one cache line.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
-pub(super) struct Lane(pub [u64; 8]);
+pub(in crate::kernel) struct Lane(pub [u64; 8]);
 
 impl Lane {
     /// The 256 calls from byte `64 * index` of a packed row, with zeros past its end.
@@ -23,7 +23,7 @@ impl Lane {
 }
 
 /// A [`Lane`] in registers. An implementation may be used only where its instructions are enabled.
-pub(super) trait Words: Copy {
+pub(in crate::kernel) trait Words: Copy {
     fn load(lane: &Lane) -> Self;
     fn store(self) -> Lane;
     fn splat(word: u64) -> Self;

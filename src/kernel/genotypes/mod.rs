@@ -5,7 +5,7 @@
 mod calls;
 mod counts;
 mod fields;
-mod lanes;
+pub(super) mod lanes;
 mod linkage;
 mod panels;
 mod pick;

@@ -1,6 +1,10 @@
 //! Counting the sites at which aligned sequences differ.
 
-use crate::kernel::vectorised;
+use crate::kernel::{
+    Width,
+    genotypes::lanes::{Lane, Words},
+    vectorised,
+};
 
 /// The sequences that are compared at once, one a vector lane.
 pub const BUNDLE: usize = 8;
@@ -20,31 +24,59 @@ pub struct SiteCounts {
 }
 
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "the index is a vector lane")]
-fn compare<const PLANES: usize>(ours: &[Plane], lane: usize, theirs: &[Plane]) -> SiteCounts {
-    let mut counts = SiteCounts::default();
+fn compare_planes<W: Words, const PLANES: usize>(
+    ours: &[Plane],
+    lane: usize,
+    theirs: &[Plane],
+) -> SiteCounts {
+    let mut totals = [W::splat(0); 3];
     for (ours, theirs) in ours.as_chunks::<PLANES>().0.iter().zip(theirs.as_chunks::<PLANES>().0) {
-        let ours: [u64; PLANES] = std::array::from_fn(|plane| ours[plane][lane % BUNDLE]);
-        for other in 0..BUNDLE {
-            let shared = ours[0] & theirs[0][other];
-            let different = (1..PLANES).fold(0, |bits, plane| bits | (ours[plane] ^ theirs[plane][other]));
-            counts.shared[other] += u64::from(shared.count_ones());
-            counts.different[other] += u64::from((shared & different).count_ones());
-            counts.first_bit[other] += u64::from((shared & (ours[1] ^ theirs[1][other])).count_ones());
+        // Two bits are alike where one differs from the other's opposite.
+        let shared = W::splat(ours[0][lane]).and(W::load(&Lane(theirs[0])));
+        let first = shared.where_unequal(W::splat(!ours[1][lane]), W::load(&Lane(theirs[1])));
+        let mut alike = first;
+        for (ours, &theirs) in ours.iter().zip(theirs).skip(2) {
+            alike = alike.where_unequal(W::splat(!ours[lane]), W::load(&Lane(theirs)));
         }
+        totals = [totals[0].add_count(shared), totals[1].add_count(first), totals[2].add_count(alike)];
     }
-    counts
+    let (shared, first, alike) = (totals[0].store().0, totals[1].store().0, totals[2].store().0);
+    let unlike = |alike: [u64; BUNDLE]| std::array::from_fn(|other| shared[other] - alike[other]);
+    SiteCounts { shared, different: unlike(alike), first_bit: unlike(first) }
 }
 
-vectorised! {
-    /// Compares sequence `lane` of one bundle with all of another. Each 64 sites take 3 planes (for
-    /// bases) or 6 (for amino acids): one that marks the letters, then the bits of their codes.
-    pub fn compare_sites(ours: &[Plane], lane: usize, theirs: &[Plane], planes: usize) -> SiteCounts {
-        match planes {
-            3 => compare::<3>(ours, lane, theirs),
-            6 => compare::<6>(ours, lane, theirs),
-            _ => unreachable!("codes have two bits or five"),
-        }
+#[inline(always)]
+fn compare<W: Words>(ours: &[Plane], lane: usize, theirs: &[Plane], planes: usize) -> SiteCounts {
+    match planes {
+        3 => compare_planes::<W, 3>(ours, lane % BUNDLE, theirs),
+        6 => compare_planes::<W, 6>(ours, lane % BUNDLE, theirs),
+        _ => unreachable!("codes have two bits or five"),
+    }
+}
+
+vectorised!(avx512: fn compare_avx512(ours: &[Plane], lane: usize, theirs: &[Plane], planes: usize) -> SiteCounts {
+    compare::<std::arch::x86_64::__m512i>(ours, lane, theirs, planes)
+});
+vectorised!(avx2: fn compare_avx2(ours: &[Plane], lane: usize, theirs: &[Plane], planes: usize) -> SiteCounts {
+    compare::<[std::arch::x86_64::__m256i; 2]>(ours, lane, theirs, planes)
+});
+
+/// Compares sequence `lane` of one bundle with all of another. Each 64 sites take 3 planes (for
+/// bases) or 6 (for amino acids): one that marks the letters, then the bits of their codes.
+pub fn compare_sites(
+    width: Width,
+    ours: &[Plane],
+    lane: usize,
+    theirs: &[Plane],
+    planes: usize,
+) -> SiteCounts {
+    // SAFETY: `usable` returns only a width whose instructions the machine has.
+    match width.usable() {
+        #[cfg(target_arch = "x86_64")]
+        Width::Avx512 => unsafe { compare_avx512(ours, lane, theirs, planes) },
+        #[cfg(target_arch = "x86_64")]
+        Width::Avx2 => unsafe { compare_avx2(ours, lane, theirs, planes) },
+        _ => compare::<Lane>(ours, lane, theirs, planes),
     }
 }
 
@@ -62,7 +94,7 @@ mod tests {
     use proptest::{collection::vec, prelude::*};
 
     use super::*;
-    use crate::kernel::{Width, tree::seeded};
+    use crate::kernel::tree::seeded;
 
     proptest! {
         #![proptest_config(seeded(8))]

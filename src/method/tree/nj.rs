@@ -20,6 +20,9 @@ pub(super) const TIE: f64 = 1e-10;
 /// The share of the greatest `u` that is allowed for rounding in the bounds.
 const ROUNDING: f64 = 1e-12;
 
+/// From this many cells on, a batch of rows is read on several threads.
+const SHARED_CELLS: usize = 1 << 17;
+
 /// How the distances of a new node follow from those of its children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Joining {
@@ -111,9 +114,8 @@ impl<'a> Star<'a> {
         kernel::least(self.width, self.matrix.row(slot), &self.means)
     }
 
-    /// Reads a row, which renews its bound.
-    fn read(&mut self, slot: usize) -> Best {
-        let least = self.least(slot);
+    /// Renews the bound of a row that has been read.
+    fn record(&mut self, slot: usize, least: f64) -> Best {
         self.bounds[slot] = least + self.drift;
         Best { score: least - self.means[slot], slot, least }
     }
@@ -122,7 +124,7 @@ impl<'a> Star<'a> {
     fn best_pair(&mut self) -> [usize; 2] {
         let mut best = Best { score: f64::INFINITY, slot: usize::MAX, least: f64::INFINITY };
         if let Some(newest) = self.newest {
-            best = self.read(newest);
+            best = self.record(newest, self.least(newest));
             best.score -= TIE * self.scale;
         }
         // The row with the lowest bound goes first, since it tends to rule out most others.
@@ -137,13 +139,23 @@ impl<'a> Star<'a> {
         let slack = self.drift + ROUNDING * self.scale;
         let mut slots = Vec::new();
         kernel::at_most(self.width, &self.bounds, &self.means, limit.min(best.score + slack), &mut slots);
-        for slot in slots {
-            if self.bounds[slot] - self.means[slot] <= best.score + slack {
-                let row = self.read(slot);
+        // Batches double: the first tighten `best`, and the later ones are worth sharing out.
+        let (mut slots, mut batch) = (slots.into_iter().peekable(), 1);
+        while slots.peek().is_some() {
+            let might_win = |&slot: &usize| self.bounds[slot] - self.means[slot] <= best.score + slack;
+            let rows: Vec<usize> = slots.by_ref().filter(might_win).take(batch).collect();
+            let leasts: Vec<f64> = if rows.iter().sum::<usize>() < SHARED_CELLS {
+                rows.iter().map(|&slot| self.least(slot)).collect()
+            } else {
+                rows.par_iter().with_min_len(8).map(|&slot| self.least(slot)).collect()
+            };
+            for (slot, least) in rows.into_iter().zip(leasts) {
+                let row = self.record(slot, least);
                 if (row.score, row.slot) < (best.score, best.slot) {
                     *best = row;
                 }
             }
+            batch *= 2;
         }
     }
 

@@ -154,3 +154,16 @@ fn a_ladder_of_100000_leaves_is_rooted_and_written_without_recursion() {
     nexus::write(&mut text, &tree, &[]).unwrap();
     assert_eq!(text.iter().filter(|&&byte| byte == b'(').count(), 2 * (LEAVES - 1));
 }
+
+#[test]
+fn a_tree_that_is_large_enough_to_share_out_does_not_depend_on_threads() {
+    let space = Workspace::new();
+    let letter =
+        |leaf: u64, site: u64| if (leaf % 1900 * 64 + site).wrapping_pow(5) % 1009 < 200 { 'G' } else { 'A' };
+    let record = |leaf| format!(">s{leaf}\n{}\n", (0..64).map(|site| letter(leaf, site)).collect::<String>());
+    space.write("in.fa", (0..2500).map(record).collect::<String>());
+    for threads in ["1", "7"] {
+        space.run(&["tree", "in.fa", "--distance", "p", "--threads", threads, "--no-cache", "-o", threads]);
+    }
+    assert!(space.text("1/nj.nwk") == space.text("7/nj.nwk"));
+}
