@@ -72,7 +72,7 @@ pub fn draw(canvas: &mut Canvas, area: Area, labels: &[Label], points: impl Iter
     }
     for (spot, text, _) in placed {
         if occupancy.within(spot) > 0 {
-            canvas.tint(Path::default().rectangle(spot.padded(0.5)), WHITE, 0.8);
+            canvas.tint(Path::default().rectangle(spot.padded(0.5)), WHITE, 0.9);
         }
         canvas.text(spot.center(), text);
     }

@@ -6,7 +6,7 @@ use super::{
     numbers, texts,
 };
 use crate::{
-    data::{Heatmap, Table, pick, wording::count},
+    data::{Heatmap, Table, pick, stats::mean, wording::count},
     report::{
         Study,
         coloring::Coloring,
@@ -33,6 +33,8 @@ const LEAST_PIXELS: usize = 400;
 /// The depths of the genes' and the samples' dendrograms.
 const DENDROGRAMS: [f64; 2] = [64.0, 44.0];
 const MOST_PROFILES: usize = 12;
+/// Beyond this many samples, a profile averages neighbours.
+const MOST_PROFILE_POINTS: usize = 720;
 
 pub fn figure(study: &Study, stage: &str, heatmap: &Heatmap) -> Figure {
     let [genes, samples] = [&heatmap.gene_tree, &heatmap.sample_tree].map(TreeLayout::new);
@@ -148,22 +150,23 @@ pub fn profiles(stage: &str, table: &Table, heatmap: &Heatmap) -> Option<Figure>
     let (modules, sizes) = (texts(table, "module")?, numbers(table, "genes")?);
     let samples: Vec<(&String, &[f64])> =
         table.columns.iter().skip(2).filter_map(|(name, cells)| Some((name, cells.as_numbers()?))).collect();
+    let step = samples.len().div_ceil(MOST_PROFILE_POINTS).max(1);
     let x = Axis::new("", [-0.5, samples.len() as f64 - 0.5]);
     let y = Axis::around("", samples.iter().flat_map(|(_, means)| means.iter().take(MOST_PROFILES).copied()));
     let mut canvas = Canvas::default();
     let mut area = Area::EMPTY;
     for (row, module) in modules.iter().enumerate().take(MOST_PROFILES) {
-        let means = || samples.iter().map(|(_, means)| means[row]);
+        let points = samples
+            .chunks(step)
+            .enumerate()
+            .map(|(place, merged)| [(place * step) as f64, mean(merged.iter().map(|(_, means)| means[row]))]);
         area = Area::new(0.0, row as f64 * (PANEL[1] + 10.0), PANEL[0], PANEL[1]);
         let frame = Frame { area, x: x.clone(), y: y.clone() };
         let color = palette::cluster_color(module.parse::<usize>().ok()?.checked_sub(1)?);
         if (0.0..1.0).contains(&frame.y.share(0.0)) {
             canvas.stroke(&frame.curve(x.range.map(|end| [end, 0.0])), Pen(FAINT, 0.8));
         }
-        canvas.stroke(
-            &frame.curve(means().enumerate().map(|(slot, mean)| [slot as f64, mean])),
-            Pen(color, 1.1),
-        );
+        canvas.stroke(&frame.curve(points), Pen(color, 1.1));
         frame.y.draw_left(&mut canvas, area, 0.0);
         let [x, y] = [area.right + 8.0, area.center()[1]];
         canvas.text([x, y - 5.5], Text::new(&format!("Module {module}")));

@@ -51,6 +51,14 @@ enum Column<'a> {
     Numbers { name: &'a str, cells: Vec<f64> },
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Coordinates {
+    /// The table has them already, in this column.
+    Column(usize),
+    Own(Vec<f64>),
+}
+
 /// Ellipses by pair of axes, such as `0,1`.
 type Ellipses = BTreeMap<String, Vec<Ellipse>>;
 
@@ -59,7 +67,7 @@ struct CloudData<'a> {
     title: &'a str,
     stage: &'a str,
     rows: Vec<usize>,
-    axes: Vec<(String, Vec<f64>)>,
+    axes: Vec<(String, Coordinates)>,
     /// Each clustering's column and Gaussians.
     mixtures: Vec<(String, Ellipses)>,
     reference: Ellipses,
@@ -83,17 +91,20 @@ struct TreeData<'a> {
     branches: Branches,
 }
 
-/// A [`TreeLayout`] by column, with depths as shares of its height.
+/// A [`TreeLayout`] by column. Each number is given relative to another, which leaves most of them
+/// small or alike, and a third of the size once compressed.
 #[derive(Serialize)]
 struct Branches {
     height: f64,
-    tips: Vec<usize>,
-    parent: Vec<usize>,
-    first: Vec<usize>,
     size: Vec<usize>,
-    depth: Vec<f64>,
-    reach: Vec<f64>,
-    position: Vec<f64>,
+    /// How many places before it its parent is.
+    back: Vec<usize>,
+    /// In ten-thousandths of the height.
+    depth: Vec<i64>,
+    /// Its reach less its depth, likewise.
+    beyond: Vec<i64>,
+    /// Its position less its first leaf's place, in tenths.
+    offset: Vec<i64>,
     support: Vec<Option<f64>>,
 }
 
@@ -192,7 +203,14 @@ impl<'a> CloudData<'a> {
                 by_pair(cloud.mixture_axes(clustering), &|axes| Some(Cloud::mixture(clustering, axes)));
             (study.cluster_column(index), ellipses)
         });
-        let axis = |axis| (cloud.axis_title(axis), cloud.values(axis).into_iter().map(rounded).collect());
+        let axis = |axis| {
+            let values = cloud.values(axis);
+            let holds = |cells: &[f64]| cloud.rows.iter().map(|&row| &cells[row]).eq(&values);
+            let column =
+                study.table.columns.iter().position(|(_, cells)| cells.as_numbers().is_some_and(holds));
+            let own = || Coordinates::Own(values.iter().copied().map(rounded).collect());
+            (cloud.axis_title(axis), column.map_or_else(own, Coordinates::Column))
+        };
         Self {
             title: cloud.title(),
             stage: cloud.stage,
@@ -205,19 +223,18 @@ impl<'a> CloudData<'a> {
 }
 
 impl Branches {
-    fn of(TreeLayout { branches, tips, height, .. }: TreeLayout) -> Self {
-        let indexes = |field: fn(&Branch) -> usize| branches.iter().map(field).collect();
-        let numbers = |field: &dyn Fn(&Branch) -> f64| branches.iter().map(field).collect();
+    fn of(TreeLayout { branches, height, .. }: TreeLayout) -> Self {
+        let whole =
+            |field: &dyn Fn(&Branch) -> f64| branches.iter().map(|b| field(b).round() as i64).collect();
+        let level = |depth: f64| (1e4 * depth / height).round();
         Self {
-            parent: indexes(|branch| branch.parent),
-            first: indexes(|branch| branch.first),
-            size: indexes(|branch| branch.size),
-            depth: numbers(&|branch| rounded(branch.depth / height)),
-            reach: numbers(&|branch| rounded(branch.reach / height)),
-            position: numbers(&|branch| (branch.position * 100.0).round() / 100.0),
-            support: branches.iter().map(|branch| branch.support).collect(),
             height,
-            tips,
+            size: branches.iter().map(|branch| branch.size).collect(),
+            back: branches.iter().enumerate().map(|(index, branch)| index - branch.parent).collect(),
+            depth: whole(&|branch| level(branch.depth)),
+            beyond: whole(&|branch| level(branch.reach) - level(branch.depth)),
+            offset: whole(&|branch| 10.0 * (branch.position - branch.first as f64)),
+            support: branches.iter().map(|branch| branch.support).collect(),
         }
     }
 }

@@ -8,6 +8,28 @@
  * @property {number} [bend] The radians between them, on a circle.
  */
 
+/** A tree's nodes: the root first, and each before its children. Depths run from 0 to 1. */
+class Branches {
+  /** @param {PackedBranches} packed */
+  constructor({ height, size, back, depth, beyond, offset, support }) {
+    this.height = height;
+    this.size = size;
+    this.support = support;
+    this.parent = Int32Array.from(back).map((places, node) => node - places);
+    this.depth = Float32Array.from(depth).map((level) => level / 1e4);
+    this.reach = this.depth.map((level, node) => level + beyond[node] / 1e4);
+    /** The node of each leaf. */
+    this.tips = new Int32Array(size[0]);
+    let leaves = 0;
+    this.first = this.parent.map((_, node) => {
+      const isLeaf = this.parent[node + 1] !== node;
+      if (isLeaf) this.tips[leaves] = node;
+      return isLeaf ? leaves++ : leaves;
+    });
+    this.position = Float64Array.from(this.first).map((leaf, node) => leaf + offset[node] / 10);
+  }
+}
+
 /**
  * Adds a line across the tree to a path.
  * @param {Path2D} path
@@ -32,7 +54,7 @@ function sharedColors({ first, size }, leaves, mixed) {
   for (let slot = 1; slot < leaves.length; slot++) {
     runStarts[slot] = leaves[slot] === leaves[slot - 1] ? runStarts[slot - 1] : slot;
   }
-  return first.map((leaf, node) => (runStarts[leaf + size[node] - 1] <= leaf ? leaves[leaf] : mixed));
+  return Array.from(first, (leaf, node) => (runStarts[leaf + size[node] - 1] <= leaf ? leaves[leaf] : mixed));
 }
 
 /**

@@ -106,7 +106,8 @@ function write(pen, text, [x, y], { align = "left", color = INK, size = 11, angl
  */
 function widest(pen, labels, most) {
   pen.font = `11px ${FONT}`;
-  const longest = labels.toSorted((a, b) => b.length - a.length).slice(0, 200);
+  const length = labels.reduce((longest, label) => Math.max(longest, label.length), 0);
+  const longest = labels.filter((label) => label.length >= 0.8 * length).slice(0, 300);
   return Math.min(most, Math.max(0, ...longest.map((label) => pen.measureText(label).width)));
 }
 

@@ -18,6 +18,8 @@ class HeatmapPlot extends Plot {
     this.card.classList.add("wide", "heatmap");
     this.heatmap = heatmap;
     this.cells = bytesOf(heatmap.cells);
+    this.geneTree = new Branches(heatmap.geneTree);
+    this.sampleTree = new Branches(heatmap.sampleTree);
     this.counts = [heatmap.rows.length, heatmap.genes.length];
     this.leastSpan = [Math.min(1, 100 / this.counts[0]), Math.min(1, 20 / this.counts[1])];
     this.labels = heatmap.labels.map((label) => label.replace(/\s+/g, " "));
@@ -130,7 +132,7 @@ class HeatmapPlot extends Plot {
     const y = (/** @type {number} */ slot) => this.y(slot / this.counts[1]);
     const edge = this.box.left + this.box.width + 4;
     const [from, to] = this.inView(1);
-    const { geneTree, modules } = this.heatmap;
+    const [{ modules }, geneTree] = [this.heatmap, this.geneTree];
     drawBranches(pen, geneTree, { at: (slot, depth) => [1 + depth * (GENE_TREE - 5), y(slot)], pitch }, [
       from,
       to,
@@ -155,7 +157,7 @@ class HeatmapPlot extends Plot {
 
   /** @param {Pen} pen */
   drawSamples(pen) {
-    const { rows, sampleTree } = this.heatmap;
+    const [{ rows }, sampleTree] = [this.heatmap, this.sampleTree];
     const pitch = this.box.width / this.span[0] / rows.length;
     const x = (/** @type {number} */ slot) => this.x(slot / rows.length);
     const [from, to] = this.inView(0);

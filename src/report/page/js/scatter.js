@@ -20,6 +20,14 @@ class CloudPlot extends AxesPlot {
     this.addControls(...(titles.length > 2 ? menus : []));
   }
 
+  /** @param {number} axis */
+  valuesOf(axis) {
+    const [, values] = this.cloud.axes[axis];
+    if (typeof values !== "number") return values;
+    const { cells } = this.state.data.columns[values];
+    return this.rows.map((row) => Number(cells[row]));
+  }
+
   /**
    * @param {Pen} pen
    * @param {number} width
@@ -27,20 +35,20 @@ class CloudPlot extends AxesPlot {
    */
   paint(pen, width, height) {
     const { cloud, state } = this;
-    const axes = this.axes.map((axis) => cloud.axes[axis]);
+    const [xs, ys] = this.axes.map((axis) => this.valuesOf(axis));
     const [, mixture] = cloud.mixtures.find(([column]) => column === state.coloring.name) ?? [];
     const reference = (cloud.reference[this.axes.join()] ?? []).map((group) =>
       state.coloring.name === "group" ? group : { ...group, color: MUTED },
     );
     const ellipses = [...(mixture?.[this.axes.join()] ?? []), ...reference];
     const outlines = ellipses.map(outlineOf);
-    this.ranges = axes.map(([, values], side) =>
+    this.ranges = [xs, ys].map((values, side) =>
       rangeOf(values.concat(outlines.flat().map((at) => at[side]))),
     );
     this.fit(width, height);
     this.drawAxes(
       pen,
-      axes.map(([title]) => title),
+      this.axes.map((axis) => cloud.axes[axis][0]),
     );
     within(pen, this.box, () => {
       ellipses.forEach(({ color }, index) => {
@@ -52,7 +60,7 @@ class CloudPlot extends AxesPlot {
         pen.fill();
         pen.stroke();
       });
-      this.drawSamples(pen, (item) => this.place([axes[0][1][item], axes[1][1][item]]));
+      this.drawSamples(pen, (item) => this.place([xs[item], ys[item]]));
       for (const { label, center } of reference)
         write(pen, label, this.place(center), { align: "center", halo: true });
     });

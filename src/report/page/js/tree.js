@@ -13,10 +13,10 @@ class TreePlot extends PointPlot {
    */
   constructor(state, tree) {
     super(state, "Tree", tree.stage, tree.rows);
-    this.branches = tree.branches;
+    this.branches = new Branches(tree.branches);
     this.isCircular = tree.rows.length > 50;
-    this.nodeXs = new Float32Array(tree.branches.parent.length);
-    this.nodeYs = new Float32Array(tree.branches.parent.length);
+    this.nodeXs = new Float32Array(this.branches.size.length);
+    this.nodeYs = new Float32Array(this.branches.size.length);
     this.nameRoom = widest(
       penOf(this.canvas),
       tree.rows.map((row) => state.names[row]),

@@ -48,7 +48,8 @@ interface Cloud {
   title: string;
   stage: string;
   rows: number[];
-  axes: [title: string, values: number[]][];
+  /** An axis has values of its own, or the index of a column. */
+  axes: [title: string, values: number[] | number][];
   mixtures: [column: string, ellipses: Ellipses][];
   reference: Ellipses;
 }
@@ -62,16 +63,14 @@ interface SampleMap {
   land: Point[][];
 }
 
-/** The root comes first, and each node before its children. */
-interface Branches {
+/** See `Branches` in branches.js. */
+interface PackedBranches {
   height: number;
-  tips: number[];
-  parent: number[];
-  first: number[];
   size: number[];
+  back: number[];
   depth: number[];
-  reach: number[];
-  position: number[];
+  beyond: number[];
+  offset: number[];
   support: (number | null)[];
 }
 
@@ -79,7 +78,7 @@ interface Tree {
   stage: string;
   rooted: boolean;
   rows: number[];
-  branches: Branches;
+  branches: PackedBranches;
 }
 
 interface Heatmap {
@@ -94,8 +93,8 @@ interface Heatmap {
   genes: string[];
   labels: string[];
   modules: Coloring;
-  geneTree: Branches;
-  sampleTree: Branches;
+  geneTree: PackedBranches;
+  sampleTree: PackedBranches;
 }
 
 /** What lies under the pointer. */
