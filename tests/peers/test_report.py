@@ -123,8 +123,8 @@ def test_hovering_names_the_sample_under_the_pointer(open_report, genotypes):
 
 def test_search_selects_by_name(open_report, genotypes):
     page = open_report(genotypes)
-    names = [name for name in samples_of(genotypes).index if "HG01" in name]
-    page.fill("#search", "hg01")
+    names = [name for name in samples_of(genotypes).index if "EAS01" in name]
+    page.fill("#search", "eas01")
     expect(page.locator("#selected")).to_have_text(f"{len(names)} selected")
     expect(page.locator('tr[aria-selected="true"] td').first).to_have_text(names[0])
     page.fill("#search", "nobody")
