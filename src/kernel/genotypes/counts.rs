@@ -6,6 +6,24 @@ use crate::{data::Coding, kernel::vectorised};
 /// The bytes that count as heterozygous: an ALT fraction from an eighth to seven eighths.
 const HETEROZYGOUS: std::ops::RangeInclusive<u8> = Coding::BYTE_SCALE / 8..=Coding::BYTE_SCALE / 8 * 7;
 
+/// Gives `visit` each of the first `samples` calls of a packed row whose code is not `usual`.
+#[inline]
+pub fn calls_other_than(row: &[u8], samples: usize, usual: u64, mut visit: impl FnMut(usize, u32)) {
+    for index in 0..samples.div_ceil(32) {
+        let calls = word(row, index);
+        let changed = calls ^ (usual * LOW);
+        let mut others = (changed | changed >> 1) & LOW;
+        while others != 0 {
+            let bit = others.trailing_zeros();
+            let sample = 32 * index + bit as usize / 2;
+            if sample < samples {
+                visit(sample, (calls >> bit & 3) as u32);
+            }
+            others &= others - 1;
+        }
+    }
+}
+
 vectorised! {
     /// How many of the first `samples` calls of a packed row have each of the four codes.
     pub fn allele_counts(row: &[u8], samples: usize) -> [u32; 4] {

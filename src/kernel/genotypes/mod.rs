@@ -11,7 +11,7 @@ mod panels;
 mod pick;
 
 pub use calls::{bcf_diploid_calls, diploid_calls, pack_bytes};
-pub use counts::{allele_counts, byte_totals, count_byte_samples, count_packed_samples};
+pub use counts::{allele_counts, byte_totals, calls_other_than, count_byte_samples, count_packed_samples};
 pub use fields::find_fields;
 pub use linkage::{BitRow, ByteRow, Moments, byte_differences};
 pub use panels::{Overlap, PANEL, Panels, Tile};

@@ -89,6 +89,20 @@ impl Tile {
             .for_each(|(total, more)| *total += more);
     }
 
+    /// Adds to the counts of one pair, which may wrap around.
+    #[inline(always)]
+    pub fn add_at(&mut self, pair: usize, Overlap { called, homozygous, both, opposite }: Overlap) {
+        for (counter, more) in self.0.iter_mut().zip([both, opposite, called, homozygous[0], homozygous[1]]) {
+            counter[pair] = counter[pair].wrapping_add(more);
+        }
+    }
+
+    /// Adds one to a pair's [`Overlap::both`].
+    #[inline(always)]
+    pub fn count_both(&mut self, pair: usize) {
+        self.0[0][pair] += 1;
+    }
+
     /// Whether any pair's KING kinship is above `cutoff - slack / √h`, where h is the heterozygous
     /// calls of the sample that has fewer.
     pub fn any_related(&self, width: Width, cutoff: f32, slack: f32) -> bool {

@@ -2,6 +2,7 @@
 
 mod distance;
 mod kinship;
+mod rare;
 mod sweep;
 
 pub use distance::{Metric, PairSums, distances};

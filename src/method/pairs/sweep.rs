@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::rare;
 use crate::{
     Memory, Progress, Result,
     data::{Distances, Genotypes, wording::count},
@@ -74,34 +75,64 @@ impl Band {
 /// The overlaps on all variants of the samples in a band with all before them.
 pub(super) struct Compared {
     pub band: Band,
-    /// In the order of [`Band::tiles`].
+    /// Column by column.
     tiles: Vec<Tile>,
 }
 
 impl Compared {
     /// Compares some rows of the lower triangle. The calls are packed.
     pub fn rows(genotypes: &Genotypes, samples: Range<usize>, progress: &dyn Progress) -> Vec<Self> {
-        let zero = |band: Band| Self { tiles: vec![Tile::default(); band.tiles().count()], band };
-        let mut bands: Vec<Self> = Band::all(samples.clone()).into_par_iter().map(zero).collect();
+        let mut bands: Vec<Self> = Band::all(samples.clone()).into_par_iter().map(Self::zero).collect();
+        let (rare, common) = rare::split(genotypes);
+        let common = (!rare.is_empty()).then(|| {
+            rare::add(&genotypes.select_variants(&rare), &mut bands);
+            genotypes.select_variants(&common)
+        });
         let (width, mut panels) = (Width::widest(), Panels::default());
-        for_each_block(genotypes, block_variants(genotypes.samples().len()), progress, |rows| {
+        let block = block_variants(genotypes.samples().len());
+        for_each_block(common.as_ref().unwrap_or(genotypes), block, progress, |rows| {
             panels.load(width, rows, samples.end);
             // The longest first.
-            bands.iter_mut().rev().par_bridge().for_each(|Self { band, tiles }| {
+            bands.iter_mut().rev().par_bridge().for_each(|compared| {
                 let mut more = Tile::default();
-                for (at, tile) in band.tiles().zip(tiles) {
+                compared.for_each_tile(|at, tile| {
                     panels.compare(width, at, &mut more);
                     tile.add(&more);
-                }
+                });
             });
         });
         bands
     }
 
+    fn zero(band: Band) -> Self {
+        Self { tiles: vec![Tile::default(); band.0.len().div_ceil(PANEL) * band.0.end.div_ceil(PANEL)], band }
+    }
+
+    #[inline]
+    fn index(&self, [row, column]: [usize; 2]) -> usize {
+        column * self.band.0.len().div_ceil(PANEL) + row - self.band.0.start / PANEL
+    }
+
+    pub fn for_each_tile(&mut self, mut visit: impl FnMut([usize; 2], &mut Tile)) {
+        for at in self.band.tiles() {
+            let index = self.index(at);
+            visit(at, &mut self.tiles[index]);
+        }
+    }
+
+    /// The tile of a pair, the later sample first, and its place there.
+    #[inline]
+    pub fn tile_of(&mut self, [i, j]: [usize; 2]) -> (&mut Tile, usize) {
+        let index = self.index([i / PANEL, j / PANEL]);
+        (&mut self.tiles[index], i % PANEL * PANEL + j % PANEL)
+    }
+
     /// Each pair, the later sample first, with its overlap.
     pub fn pairs(&self) -> impl Iterator<Item = ([usize; 2], Overlap)> {
-        let tiles = self.band.tiles().zip(&self.tiles);
-        tiles.flat_map(|(at, tile)| self.band.pairs(at).map(|(pair, place)| (pair, tile.get(place))))
+        self.band.tiles().flat_map(|at| {
+            let tile = &self.tiles[self.index(at)];
+            self.band.pairs(at).map(|(pair, place)| (pair, tile.get(place)))
+        })
     }
 }
 

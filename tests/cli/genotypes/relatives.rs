@@ -44,6 +44,24 @@ fn a_child_and_a_duplicate_are_listed_and_set_aside() {
 }
 
 #[test]
+fn rare_variants_count_as_they_do_in_the_screen() {
+    // Only the exhaustive search goes through the carriers, who are of every kind here.
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
+    let text = simulated(&["common", "0/0", "1/1"], 60, 531, |contig, sample, call| match contig {
+        "common" => call,
+        _ if sample % 30 == 20 && rng.gen_bool(0.4) => ["0/0", "0/1", "1/1", "./."][rng.gen_range(0..4)],
+        "0/0" => "0/0",
+        _ => "1/1",
+    });
+    let genotypes = read_with(&[text.as_bytes()], &ReadOptions::default()).unwrap();
+    let [screened, exhaustive] = [false, true].map(|exact_kinship| {
+        let params = KinshipParams { min_kinship: Some(-99.0), exact_kinship };
+        relatives(&genotypes, &params, Memory::UNLIMITED, &Silent).unwrap().kinship.pairs
+    });
+    assert!(screened.len() == 531 * 530 / 2 && screened == exhaustive);
+}
+
+#[test]
 fn few_variants_raise_the_cutoff_instead_of_inventing_relatives() {
     let found = find(&simulated(&["1"], 150, 200, unchanged));
     assert!(found.cutoff > 0.15 && found.kinship.pairs.is_empty(), "{found:?}");
