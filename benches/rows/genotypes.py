@@ -48,7 +48,7 @@ def cohort_to_pcs(scratch: Path) -> Iterator[Row]:
     theirs = Timing(sum(step.seconds for step in steps), max(step.peak_mb for step in steps))
     # The two keep different variants of each linked set, so the axes agree as a space.
     axes = range(1, len(simulate.COHORT_SIZES))
-    files = [scratch / "ours/pca.eigenvec", f"{out}.eigenvec"]
+    files = [scratch / "ours/pca.eigenvec", scratch / "theirs.eigenvec"]
     a, b = (np.linalg.qr(np.loadtxt(file, usecols=axes))[0] for file in files)
     worst = np.linalg.svd(a.T @ b, compute_uv=False).min()
     assert worst > 0.99, worst

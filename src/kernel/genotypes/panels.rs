@@ -86,7 +86,7 @@ impl Tile {
             .as_flattened_mut()
             .iter_mut()
             .zip(other.0.as_flattened())
-            .for_each(|(total, more)| *total += more);
+            .for_each(|(total, &more)| *total = total.wrapping_add(more));
     }
 
     /// Adds to the counts of one pair, which may wrap around.

@@ -61,6 +61,21 @@ fn a_damaged_block_is_refused_and_leaves_no_output() {
 }
 
 #[test]
+fn no_changed_byte_causes_a_panic() {
+    let records =
+        ["1 1 A G . GT 0/0 0|1 ./.", "1 2 A G . GT:DP:GQ 0/0:0:9 0/1/1:12 1", "2 3 A G . DS:DP 0.5:1 .:0 2"];
+    let (text, mut rng) = (vcf("a b c", &records).into_bytes(), Xoshiro256PlusPlus::seed_from_u64(4));
+    let refused = (0..400).filter(|_| {
+        let mut changed = text.clone();
+        for _ in 0..2 {
+            changed[rng.gen_range(0..text.len())] = b"\t\n:/.09 \xff"[rng.gen_range(0..9)];
+        }
+        read_with(&[&changed], &ReadOptions::default()).is_err()
+    });
+    assert!((200..400).contains(&refused.count()));
+}
+
+#[test]
 fn only_the_chrom_line_of_the_header_matters() {
     let header = b"##INFO=<ID=DP,Type=Whatever>\n##INFO=<ID=DP>\nfree text\n##author=Ren\xe9\n\n";
     assert_eq!(dosages([header, small().split_once('\n').unwrap().1.as_bytes()].concat()), SMALL);
