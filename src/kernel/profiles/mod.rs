@@ -6,4 +6,4 @@ mod screen;
 
 pub use min_plus::min_plus;
 pub use panel::{LANES, Lanes, Term, correlations, mean_differences};
-pub use screen::{dot, reaching};
+pub use screen::{Block, COLUMNS, Columns, ROWS, dot, reaching};

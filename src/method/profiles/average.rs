@@ -8,15 +8,15 @@
 
 use std::collections::{BTreeSet, BinaryHeap};
 
-use ndarray::{Array2, Axis, s};
+use ndarray::Array2;
 
 use super::{
-    neighbours,
+    neighbours::Rows,
     shortlist::{Bounded, Shortlist},
 };
 use crate::{
     Progress,
-    data::{Dendrogram, Merge, pick},
+    data::{Dendrogram, Merge},
     kernel::{Width, profiles::dot},
 };
 
@@ -25,10 +25,10 @@ const ROUNDING: f32 = 2e-7;
 
 pub fn average_linkage(units: Array2<f32>, progress: &dyn Progress) -> Dendrogram {
     let items = units.nrows();
-    let lists = neighbours::among(units.view(), progress);
+    let means = Rows::new(units);
+    let lists = means.all_neighbours(progress);
     let mut forest = Forest {
-        means: units,
-        rows: (0..items).collect(),
+        means,
         clusters: (0..items)
             .map(|item| Cluster { row: item, parent: item, size: 1.0, ..Cluster::default() })
             .collect(),
@@ -61,10 +61,8 @@ struct Cluster {
 }
 
 struct Forest {
-    /// The live clusters' mean rows come first.
-    means: Array2<f32>,
-    /// The cluster in each of those rows.
-    rows: Vec<usize>,
+    /// The live clusters' mean rows.
+    means: Rows,
     clusters: Vec<Cluster>,
     /// Clusters whose lists named their nearest when last looked at.
     listed: BinaryHeap<Bounded>,
@@ -87,7 +85,7 @@ impl Forest {
     }
 
     fn mean(&self, cluster: usize) -> &[f32] {
-        self.means.row(self.clusters[cluster].row).to_slice().expect("rows are contiguous")
+        self.means.get(self.clusters[cluster].row)
     }
 
     /// Gives a cluster its list, and a place in the queue that suits it.
@@ -122,10 +120,9 @@ impl Forest {
         let size = (2 * std::mem::take(&mut self.merged_since_search)).clamp(32, 512);
         let batch: Vec<usize> =
             std::iter::from_fn(|| self.unlisted.pop_last()).take(size).map(|top| top.cluster).collect();
-        let rows: Vec<usize> = batch.iter().map(|&cluster| self.clusters[cluster].row).collect();
-        let live = self.means.slice(s![..self.rows.len(), ..]);
-        let lists =
-            neighbours::of(live.select(Axis(0), &rows).view(), &pick(&self.rows, &rows), live, &self.rows);
+        // A full list shows how similar the neighbours are at the least.
+        let search = |&cluster: &usize| (self.clusters[cluster].row, self.clusters[cluster].list.floor() - 1e-4);
+        let lists = self.means.neighbours(&Vec::from_iter(batch.iter().map(search)));
         batch.into_iter().zip(lists).for_each(|(cluster, list)| self.adopt(cluster, list, f32::NEG_INFINITY));
     }
 
@@ -156,16 +153,10 @@ impl Forest {
         }
         let size = a.size + b.size;
         let blend = |x: f32, y: f32| (a.size * x + b.size * y) / size;
-        let (row, freed, last) = (a.row.min(b.row), a.row.max(b.row), self.rows.len() - 1);
-        let mean = ndarray::Zip::from(self.means.row(a.row))
-            .and(self.means.row(b.row))
-            .map_collect(|&x, &y| blend(x, y));
-        self.means.row_mut(row).assign(&mean);
-        self.rows[row] = merged;
-        let moved = self.means.row(last).to_owned();
-        self.means.row_mut(freed).assign(&moved);
-        self.clusters[self.rows[last]].row = freed;
-        self.rows.swap_remove(freed);
+        let (row, freed) = (a.row.min(b.row), a.row.max(b.row));
+        let mean: Vec<f32> = self.means.get(a.row).iter().zip(self.means.get(b.row)).map(|(&x, &y)| blend(x, y)).collect();
+        self.means.set(row, merged, &mean);
+        self.clusters[self.means.remove(freed)].row = freed;
         self.clusters.push(Cluster { row, parent: merged, size, ..Cluster::default() });
         self.merged_since_search += 1;
         self.relist(merged, &pair, blend(a.ceiling, b.ceiling));

@@ -1,106 +1,125 @@
-//! The rows with the greatest dot products, from tiles of a matrix product that is never kept whole.
+//! The rows with the greatest dot products, from a matrix product that is never kept.
 
-use std::sync::Mutex;
+use std::{array::from_fn, ops::Range, sync::Mutex};
 
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
 use super::shortlist::Shortlist;
 use crate::{
     Progress,
-    kernel::{Width, linalg::product_into, profiles::reaching},
+    kernel::{
+        Width,
+        profiles::{Block, COLUMNS, Columns, ROWS, reaching},
+    },
 };
 
-/// A tile of this side stays in a core's cache.
-const SIDE: usize = 384;
+/// A band of this many rows stays in a core's cache.
+const BAND: usize = 8 * COLUMNS;
 
-/// Each row's neighbours among the other rows. A product is computed once and offered both ways.
-pub fn among(rows: ArrayView2<f32>, progress: &dyn Progress) -> Vec<Shortlist> {
-    let bands: Vec<ArrayView2<f32>> = rows.axis_chunks_iter(Axis(0), SIDE).collect();
-    let lists: Vec<_> =
-        bands.iter().map(|band| Mutex::new(vec![Shortlist::default(); band.nrows()])).collect();
-    let lock = |band: usize| lists[band].lock().expect("no task panics");
-    progress.start((bands.len() * (bands.len() + 1) / 2) as u64);
-    // By diagonals, so that tasks which run side by side seldom want the same band.
-    let tiles: Vec<_> =
-        (0..bands.len()).flat_map(|gap| (gap..bands.len()).map(move |band| (band, band - gap))).collect();
-    tiles.into_par_iter().with_max_len(16).for_each_init(Tile::new, |tile, (band, other)| {
-        tile.multiply(bands[band], bands[other]);
-        let mut ours = lock(band);
-        let mut theirs = (band != other).then(|| lock(other));
-        let ids = [band * SIDE, other * SIDE];
-        tile.offer(
-            &mut ours,
-            theirs.as_mut().map(|theirs| &mut theirs[..]),
-            |row| ids[0] + row,
-            |column| ids[1] + column,
-        );
-        progress.advance(1);
-    });
-    (0..bands.len()).flat_map(|band| std::mem::take(&mut *lock(band))).collect()
+/// Rows with ids, held both as they are and interleaved in panels.
+pub struct Rows {
+    values: Array2<f32>,
+    panels: Vec<Vec<Columns>>,
+    ids: Vec<usize>,
 }
 
-/// The neighbours among `rows` of each of `queries`, other than itself. Both come with their ids.
-pub fn of(
-    queries: ArrayView2<f32>,
-    query_ids: &[usize],
-    rows: ArrayView2<f32>,
-    ids: &[usize],
-) -> Vec<Shortlist> {
-    let empty = || vec![Shortlist::default(); query_ids.len()];
-    let bands = rows.axis_chunks_iter(Axis(0), SIDE).into_par_iter().zip(ids.par_chunks(SIDE));
-    let share = ids.len().div_ceil(SIDE) / (2 * rayon::current_num_threads());
-    let search = |(mut tile, mut lists): (Tile, Vec<Shortlist>), (band, ids): (ArrayView2<f32>, &[usize])| {
-        tile.multiply(queries, band);
-        tile.offer(&mut lists, None, |row| query_ids[row], |column| ids[column]);
-        (tile, lists)
-    };
-    let partial = bands.with_min_len(share).fold(|| (Tile::new(), empty()), search).map(|(_, lists)| lists);
-    partial.reduce_with(|a, b| a.into_iter().zip(b).map(|(a, b)| a.joined(b)).collect()).unwrap_or_else(empty)
-}
+/// A row whose neighbours are sought, and a product that enough of them are known to reach.
+pub type Search = (usize, f32);
 
-struct Tile {
-    products: Array2<f32>,
-    columns: usize,
-}
-
-impl Tile {
-    fn new() -> Self {
-        Self { products: Array2::zeros((0, SIDE)), columns: 0 }
+impl Rows {
+    /// Each row's id is its index.
+    pub fn new(values: Array2<f32>) -> Self {
+        let interleave = |rows: ndarray::ArrayView2<f32>| {
+            (0..rows.ncols()).map(|at| Columns(from_fn(|row| rows.get((row, at)).copied().unwrap_or(0.0)))).collect()
+        };
+        let panels = values.axis_chunks_iter(Axis(0), COLUMNS).into_par_iter().map(interleave).collect();
+        Self { ids: (0..values.nrows()).collect(), values, panels }
     }
 
-    fn multiply(&mut self, rows: ArrayView2<f32>, columns: ArrayView2<f32>) {
-        if self.products.nrows() < rows.nrows() {
-            self.products = Array2::zeros((rows.nrows(), SIDE));
-        }
-        self.columns = columns.nrows();
-        product_into(self.products.slice_mut(s![..rows.nrows(), ..self.columns]), rows, columns.t());
+    pub fn get(&self, row: usize) -> &[f32] {
+        self.values.row(row).to_slice().expect("rows are contiguous")
     }
 
-    /// Offers each product to its row's list, and to its column's if those are given.
-    fn offer(
-        &self,
-        rows: &mut [Shortlist],
-        mut columns: Option<&mut [Shortlist]>,
-        row_id: impl Fn(usize) -> usize,
-        column_id: impl Fn(usize) -> usize,
-    ) {
-        let mut floors = [f32::INFINITY; SIDE];
-        floors
-            .iter_mut()
-            .zip(columns.as_deref().unwrap_or_default())
-            .for_each(|(floor, list)| *floor = list.floor());
-        let (width, mut found) = (Width::widest(), Vec::with_capacity(SIDE));
-        for (row, (list, products)) in rows.iter_mut().zip(self.products.outer_iter()).enumerate() {
-            let products = &products.to_slice().expect("rows are contiguous")[..self.columns];
-            reaching(width, products, list.floor(), &floors, &mut found);
-            for &column in found.iter().filter(|&&column| column_id(column) != row_id(row)) {
-                list.offer(products[column], column_id(column));
-                if let Some(columns) = &mut columns {
-                    columns[column].offer(products[column], row_id(row));
-                    floors[column] = columns[column].floor();
+    pub fn set(&mut self, row: usize, id: usize, values: &[f32]) {
+        self.ids[row] = id;
+        self.values.row_mut(row).assign(&ndarray::aview1(values));
+        self.panels[row / COLUMNS].iter_mut().zip(values).for_each(|(columns, &x)| columns.0[row % COLUMNS] = x);
+    }
+
+    /// Moves the last row into the place of this one, and returns its id.
+    pub fn remove(&mut self, row: usize) -> usize {
+        let last = self.ids.len() - 1;
+        let (id, values) = (self.ids[last], self.get(last).to_vec());
+        self.set(row, id, &values);
+        self.ids.pop();
+        id
+    }
+
+    /// Each row's neighbours among the others. A product is computed once and offered both ways.
+    pub fn all_neighbours(&self, progress: &dyn Progress) -> Vec<Shortlist> {
+        let searches: Vec<Search> = (0..self.ids.len()).map(|row| (row, f32::NEG_INFINITY)).collect();
+        let bands: Vec<&[Search]> = searches.chunks(BAND).collect();
+        let lists: Vec<_> = bands.iter().map(|band| Mutex::new(vec![Shortlist::default(); band.len()])).collect();
+        let lock = |band: usize| lists[band].lock().expect("no task panics");
+        progress.start((bands.len() * (bands.len() + 1) / 2) as u64);
+        // By diagonals, so that tasks which run side by side seldom want the same band.
+        let tiles = (0..bands.len()).flat_map(|gap| (gap..bands.len()).map(move |band| (band, band - gap)));
+        tiles.par_bridge().for_each(|(band, other)| {
+            let mut ours = lock(band);
+            let mut theirs = (band != other).then(|| lock(other));
+            let columns = other * BAND..other * BAND + bands[other].len();
+            self.scan(bands[band], &mut ours, columns, theirs.as_mut().map_or(&mut [], |theirs| &mut theirs[..]));
+            progress.advance(1);
+        });
+        (0..bands.len()).flat_map(|band| std::mem::take(&mut *lock(band))).collect()
+    }
+
+    /// The neighbours of some rows. A list does not depend on the order of the offers, and so not on
+    /// how the work is shared out.
+    pub fn neighbours(&self, searches: &[Search]) -> Vec<Shortlist> {
+        let share = self.ids.len().div_ceil(rayon::current_num_threads()).next_multiple_of(BAND);
+        let search_from = |first: usize| {
+            let mut lists = vec![Shortlist::default(); searches.len()];
+            self.scan(searches, &mut lists, first..self.ids.len().min(first + share), &mut []);
+            lists
+        };
+        let join = |a: Vec<Shortlist>, b| a.into_iter().zip(b).map(|(a, b)| a.joined(b)).collect();
+        (0..self.ids.len()).into_par_iter().step_by(share).map(search_from).reduce_with(join).unwrap_or_default()
+    }
+
+    /// Offers the products of the searched rows with those in `columns` to the former's `lists`, and
+    /// to the latter's `column_lists` unless that is empty.
+    fn scan(&self, searches: &[Search], lists: &mut [Shortlist], columns: Range<usize>, column_lists: &mut [Shortlist]) {
+        let (width, mut block) = (Width::widest(), Block::default());
+        let vectors = |searches: &[Search]| from_fn(|row| self.get(searches[row.min(searches.len() - 1)].0));
+        let vectors: Vec<[&[f32]; ROWS]> = searches.chunks(ROWS).map(vectors).collect();
+        let mut column_lists = column_lists.chunks_mut(COLUMNS);
+        for first in columns.clone().step_by(COLUMNS) {
+            let (ids, others) = (&self.ids[first..columns.end.min(first + COLUMNS)], column_lists.next().unwrap_or_default());
+            let mut column_floors = Columns(from_fn(|column| others.get(column).map_or(f32::INFINITY, Shortlist::floor)));
+            for ((searches, lists), vectors) in searches.chunks(ROWS).zip(lists.chunks_mut(ROWS)).zip(&vectors) {
+                block.multiply(width, vectors, &self.panels[first / COLUMNS]);
+                let floors = from_fn(|row| lists.get(row).map_or(0.0, |list| list.floor().max(searches[row].1)));
+                let hits = reaching(width, &block, &floors, &column_floors);
+                for (((&(row, _), list), products), hits) in searches.iter().zip(lists).zip(&block.0).zip(hits) {
+                    for column in set_bits(hits & ((1 << ids.len()) - 1)).filter(|&column| first + column != row) {
+                        list.offer(products.0[column], ids[column]);
+                        if let Some(other) = others.get_mut(column) {
+                            other.offer(products.0[column], self.ids[row]);
+                            column_floors.0[column] = other.floor();
+                        }
+                    }
                 }
             }
         }
     }
+}
+
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }
