@@ -23,7 +23,7 @@ pub struct Features {
     pub sample_weights: Option<Vec<f64>>,
     /// The counts behind `values`, where those are normalised counts.
     pub counts: Option<Counts>,
-    /// Whether the columns are coordinates, such as PCs, which no normalisation may touch.
+    /// Whether the columns are coordinates, such as PCs or a few traits, which need no normalisation.
     pub coordinates: bool,
     /// What the values are, once that is known: `log2 counts per million`.
     pub unit: Option<String>,

@@ -35,8 +35,11 @@ impl Sheet {
                 _ if groups.len() < 2 => None,
                 Some(place) => Some(place),
                 None if 3 * groups.len() > 2 * known => None,
-                None if !is_numeric => Some(TELLING.len()),
-                None => (groups.len() <= 12).then_some(TELLING.len() + 1),
+                None if TELLING.iter().any(|telling| name.to_lowercase().contains(telling)) => {
+                    Some(TELLING.len())
+                }
+                None if !is_numeric => Some(TELLING.len() + 1),
+                None => (groups.len() <= 12).then_some(TELLING.len() + 2),
             }
         };
         let ranked = self.columns.columns.iter().filter_map(|column| Some((rank(column)?, &column.0)));

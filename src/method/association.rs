@@ -24,7 +24,7 @@ pub struct Association {
     pub p_value: f64,
 }
 
-/// The fit of each shown axis to each column. Columns that are constant, or name each sample, have none.
+/// The fit of each shown axis to each column. Columns that are constant, or nearly ids, have none.
 pub fn associations(embedding: &Embedding, sheet: &Sheet) -> Vec<Association> {
     let predictor =
         |name: &String| Some((name.clone(), Predictor::of(&sheet.cells(name, &embedding.samples)?)));
@@ -65,6 +65,9 @@ impl Predictor {
             Self::Groups(groups, cells) => (cells.iter().map(|cell| scores[cell.0]).collect(), Some(*groups)),
             Self::Quantity(cells) => (cells.iter().map(|cell| scores[cell.0]).collect(), None),
         };
+        if groups.is_some_and(|groups| 3 * groups > 2 * observed.len()) {
+            return None;
+        }
         let centre = mean(observed.iter().copied());
         let deviations: Vec<f64> = observed.iter().map(|score| score - centre).collect();
         let r2 = self.explained(&deviations) / deviations.iter().map(|d| d * d).sum::<f64>();

@@ -5,7 +5,7 @@ use std::{
     collections::{HashMap, HashSet},
 };
 
-use super::table::{Grid, Notation, is_missing};
+use super::table::{Grid, is_missing};
 use crate::{
     Error, Result,
     data::{Table, wording::some_of},
@@ -66,7 +66,7 @@ pub fn join(grid: &Grid, samples: &[String]) -> Result<Joined> {
             .collect();
         if !name.is_empty() || (column > key && cells.iter().any(Option::is_some)) {
             let name = columns.unused_name(if name.is_empty() { "note" } else { name });
-            columns = columns.optional_text(name, with_decimal_points(grid, &cells));
+            columns = columns.optional_text(name, in_plain_notation(grid, &cells));
         }
     }
     let absent = samples.iter().zip(&sources).filter(|(_, source)| source.is_none());
@@ -97,14 +97,14 @@ fn is_header(rows: &Rows, key: usize, places: &HashMap<&str, usize>) -> bool {
     !places.contains_key(cell(first, key)) && !others_recur
 }
 
-/// A column of numbers reads the same whichever decimal mark the sheet had.
-fn with_decimal_points(grid: &Grid, cells: &[Option<&str>]) -> Vec<Option<String>> {
-    let converts = grid.notation() == Notation::Comma
-        && cells.iter().flatten().all(|cell| grid.number(cell).is_some() && !cell.contains('.'));
-    cells
-        .iter()
-        .map(|cell| cell.map(|cell| if converts { cell.replace(',', ".") } else { cell.to_owned() }))
-        .collect()
+/// A column of numbers reads the same whichever decimal and thousands marks the sheet had.
+fn in_plain_notation(grid: &Grid, cells: &[Option<&str>]) -> Vec<Option<String>> {
+    let is_numeric = cells.iter().flatten().all(|cell| grid.number(cell).is_some());
+    let respell = |cell: &str| match grid.number(cell) {
+        Some(number) if is_numeric && cell.parse() != Ok(number) => number.to_string(),
+        _ => cell.to_owned(),
+    };
+    cells.iter().map(|cell| cell.map(respell)).collect()
 }
 
 fn no_match(grid: &Grid, rows: &Rows, samples: &[String]) -> Error {
@@ -136,4 +136,47 @@ pub fn with_near_matches(names: &[String], candidates: &[String]) -> String {
         }
     };
     some_of(names.iter().enumerate().map(describe))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn joined(text: &str) -> Result<Joined> {
+        join(&Grid::parse("sheet".as_ref(), text.into())?, &["s1", "s2", "s_3"].map(String::from))
+    }
+
+    #[test]
+    fn every_dress_of_a_sheet_reads_the_same() {
+        let expected = Table::default().optional_text("group", [Some("A"), Some("B"), None]);
+        for dress in [
+            "id,group\ns2,B\ns9,A\ns1,A\n",
+            "s1  A\ns2\tB\ns9 A\n",
+            "s9\tA\ns1\tA\ns2\tB\ns1\tA\n",
+            "My samples;\n\ngroup;name\nA; s1\nB;s2\nA;s9\n",
+            "\"\",\"id\",\"group\"\n\"1\",\"s1\",\"A\"\n\"2\",\"s2\",\"B\"\n\"3\",\"s9\",NA\n",
+        ] {
+            let Joined { columns, absent, strays } = joined(dress).unwrap();
+            assert_eq!(
+                (&columns, absent, strays),
+                (&expected, vec!["s_3".into()], vec!["s9".into()]),
+                "{dress}"
+            );
+        }
+    }
+
+    #[test]
+    fn numbers_lose_their_regional_marks_and_codes_keep_their_zeros() {
+        let columns = joined("id;dose;code\ns1;0,5;007\ns2;1.234,5;1\ns_3;2;2\n").unwrap().columns;
+        assert_eq!(
+            columns,
+            Table::default().text("dose", ["0.5", "1234.5", "2"]).text("code", ["007", "1", "2"])
+        );
+    }
+
+    #[test]
+    fn a_sheet_that_does_not_fit_is_refused_with_the_cause() {
+        assert!(joined("id,group\nS-3,A\n").unwrap_err().to_string().contains("s_3 (S-3?)"));
+        assert!(joined("id,group\ns1,A\ns1,B\n").unwrap_err().to_string().contains("line 3"));
+    }
 }

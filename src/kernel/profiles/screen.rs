@@ -48,7 +48,8 @@ macro_rules! multiply {
                 }
                 for row in 0..$rows {
                     for vector in 0..$vectors {
-                        out[row].0[first + vector * $lanes..][..$lanes].copy_from_slice(&$store(sums[row][vector]));
+                        out[row].0[first + vector * $lanes..][..$lanes]
+                            .copy_from_slice(&$store(sums[row][vector]));
                     }
                 }
             }
@@ -74,7 +75,18 @@ fn multiply_plain(block: &mut Block, rows: &[&[f32]; ROWS], panel: &[Columns]) {
     use std::convert::identity;
     let add_product = |x: f32, y: [f32; 4], sum: [f32; 4]| [0, 1, 2, 3].map(|lane| sum[lane] + x * y[lane]);
     let splat = |x: f32| [x; 4];
-    multiply!(block, rows, panel, 4, 2, 4, splat, identity, |x: [f32; 4], y, sum| add_product(x[0], y, sum), identity);
+    multiply!(
+        block,
+        rows,
+        panel,
+        4,
+        2,
+        4,
+        splat,
+        identity,
+        |x: [f32; 4], y, sum| add_product(x[0], y, sum),
+        identity
+    );
 }
 
 impl Block {

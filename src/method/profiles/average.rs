@@ -121,7 +121,8 @@ impl Forest {
         let batch: Vec<usize> =
             std::iter::from_fn(|| self.unlisted.pop_last()).take(size).map(|top| top.cluster).collect();
         // A full list shows how similar the neighbours are at the least.
-        let search = |&cluster: &usize| (self.clusters[cluster].row, self.clusters[cluster].list.floor() - 1e-4);
+        let search =
+            |&cluster: &usize| (self.clusters[cluster].row, self.clusters[cluster].list.floor() - 1e-4);
         let lists = self.means.neighbours(&Vec::from_iter(batch.iter().map(search)));
         batch.into_iter().zip(lists).for_each(|(cluster, list)| self.adopt(cluster, list, f32::NEG_INFINITY));
     }
@@ -154,7 +155,8 @@ impl Forest {
         let size = a.size + b.size;
         let blend = |x: f32, y: f32| (a.size * x + b.size * y) / size;
         let (row, freed) = (a.row.min(b.row), a.row.max(b.row));
-        let mean: Vec<f32> = self.means.get(a.row).iter().zip(self.means.get(b.row)).map(|(&x, &y)| blend(x, y)).collect();
+        let mean: Vec<f32> =
+            self.means.get(a.row).iter().zip(self.means.get(b.row)).map(|(&x, &y)| blend(x, y)).collect();
         self.means.set(row, merged, &mean);
         self.clusters[self.means.remove(freed)].row = freed;
         self.clusters.push(Cluster { row, parent: merged, size, ..Cluster::default() });

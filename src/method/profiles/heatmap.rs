@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Metric, Modules, Profiles};
+use super::{Metric, Modules, Profiles, order::follow_ranks};
 use crate::{
     Error, Memory, Progress, Result,
-    data::{Dendrogram, Features, Heatmap, Leaves},
+    data::{Dendrogram, Features, Heatmap, Leaves, Table},
     method::{
         prepare::table::{Adjustments, Centre, GeneCount, is_centred, most_variable},
         tree::Linkage,
@@ -102,6 +102,8 @@ pub struct Clustered {
     pub genes: Dendrogram,
     /// The samples' tree, in order of display.
     pub samples: Dendrogram,
+    /// Whether both trees have their leaves in the optimal order.
+    pub is_optimal: bool,
     /// The genes' modules.
     pub modules: Modules,
     /// The fewest genes that a module could have.
@@ -131,18 +133,34 @@ impl HeatmapParams {
             .unwrap_or_else(|| if is_centred(table) { Values::Unchanged } else { Values::Centred });
         let mut table = table.select_genes(&most_variable(table, count));
         values.apply(&mut table);
-        let ordered_tree = |profiles: &Profiles, metric| -> Result<Dendrogram> {
+        let ranks = [
+            given_ranks(&table.gene_annotations, "GORDER"),
+            given_ranks(&table.sample_annotations, "EORDER"),
+        ];
+        let ordered_tree = |profiles: &Profiles, metric, ranks: &Option<Vec<f64>>| -> Result<Dendrogram> {
             let mut tree = profiles.dendrogram(metric, self.linkage.into(), memory, progress)?;
-            profiles.order_leaves(&mut tree, metric, memory, progress)?;
+            match ranks {
+                Some(ranks) => follow_ranks(&mut tree, ranks),
+                None => profiles.order_leaves(&mut tree, metric, memory, progress)?,
+            }
             Ok(tree)
         };
-        let samples = ordered_tree(&Profiles::of_samples(&table), self.sample_metric())?;
+        let samples = ordered_tree(&Profiles::of_samples(&table), self.sample_metric(), &ranks[1])?;
         let profiles = Profiles::of_genes(&table);
-        let genes = ordered_tree(&profiles, self.distance)?;
+        let genes = ordered_tree(&profiles, self.distance, &ranks[0])?;
+        let is_optimal =
+            ranks == [None, None] && genes.items().max(samples.items()) <= Profiles::MOST_ORDERED;
         let min_module_size = self.min_module_size.unwrap_or((table.genes.len() / 100).clamp(10, 30));
         let modules = profiles.modules(&genes, self.distance, min_module_size);
-        Ok(Clustered { table, values, genes, samples, modules, min_module_size })
+        Ok(Clustered { table, values, genes, samples, is_optimal, modules, min_module_size })
     }
+}
+
+/// The numbers in Cluster 3.0's `GORDER` or `EORDER`, if they state an order.
+fn given_ranks(annotations: &Table, name: &str) -> Option<Vec<f64>> {
+    let cells = annotations.column(name)?.as_text()?;
+    let ranks: Vec<f64> = cells.iter().map(|cell| cell.as_ref()?.parse().ok()).collect::<Option<_>>()?;
+    ranks.iter().any(|&rank| rank != ranks[0]).then_some(ranks)
 }
 
 impl Values {

@@ -105,7 +105,7 @@ impl Profiles {
         if let Some(units) = averages_products.then(|| self.unit_rows(metric)).flatten() {
             return Ok(average::average_linkage(units, progress));
         }
-        memory.require(self.matrix_bytes() * 25 / 16, self.matrix_job())?;
+        memory.require(self.matrix_bytes() * 17 / 10, self.matrix_job())?;
         tree::linkage(&self.distances(metric, memory, progress)?, linkage, progress)
     }
 
@@ -118,7 +118,9 @@ impl Profiles {
     }
 
     fn has_gaps(&self) -> bool {
-        self.values.par_iter().any(|x| x.is_nan())
+        (0..self.len())
+            .into_par_iter()
+            .any(|index| self.row(index).iter().fold(false, |any, x| any | x.is_nan()))
     }
 
     fn ruler(&self, metric: Metric) -> ruler::Ruler<'_> {

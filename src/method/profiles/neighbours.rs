@@ -31,7 +31,9 @@ impl Rows {
     /// Each row's id is its index.
     pub fn new(values: Array2<f32>) -> Self {
         let interleave = |rows: ndarray::ArrayView2<f32>| {
-            (0..rows.ncols()).map(|at| Columns(from_fn(|row| rows.get((row, at)).copied().unwrap_or(0.0)))).collect()
+            (0..rows.ncols())
+                .map(|at| Columns(from_fn(|row| rows.get((row, at)).copied().unwrap_or(0.0))))
+                .collect()
         };
         let panels = values.axis_chunks_iter(Axis(0), COLUMNS).into_par_iter().map(interleave).collect();
         Self { ids: (0..values.nrows()).collect(), values, panels }
@@ -44,7 +46,10 @@ impl Rows {
     pub fn set(&mut self, row: usize, id: usize, values: &[f32]) {
         self.ids[row] = id;
         self.values.row_mut(row).assign(&ndarray::aview1(values));
-        self.panels[row / COLUMNS].iter_mut().zip(values).for_each(|(columns, &x)| columns.0[row % COLUMNS] = x);
+        self.panels[row / COLUMNS]
+            .iter_mut()
+            .zip(values)
+            .for_each(|(columns, &x)| columns.0[row % COLUMNS] = x);
     }
 
     /// Moves the last row into the place of this one, and returns its id.
@@ -60,7 +65,8 @@ impl Rows {
     pub fn all_neighbours(&self, progress: &dyn Progress) -> Vec<Shortlist> {
         let searches: Vec<Search> = (0..self.ids.len()).map(|row| (row, f32::NEG_INFINITY)).collect();
         let bands: Vec<&[Search]> = searches.chunks(BAND).collect();
-        let lists: Vec<_> = bands.iter().map(|band| Mutex::new(vec![Shortlist::default(); band.len()])).collect();
+        let lists: Vec<_> =
+            bands.iter().map(|band| Mutex::new(vec![Shortlist::default(); band.len()])).collect();
         let lock = |band: usize| lists[band].lock().expect("no task panics");
         progress.start((bands.len() * (bands.len() + 1) / 2) as u64);
         // By diagonals, so that tasks which run side by side seldom want the same band.
@@ -69,7 +75,12 @@ impl Rows {
             let mut ours = lock(band);
             let mut theirs = (band != other).then(|| lock(other));
             let columns = other * BAND..other * BAND + bands[other].len();
-            self.scan(bands[band], &mut ours, columns, theirs.as_mut().map_or(&mut [], |theirs| &mut theirs[..]));
+            self.scan(
+                bands[band],
+                &mut ours,
+                columns,
+                theirs.as_mut().map_or(&mut [], |theirs| &mut theirs[..]),
+            );
             progress.advance(1);
         });
         (0..bands.len()).flat_map(|band| std::mem::take(&mut *lock(band))).collect()
@@ -85,25 +96,45 @@ impl Rows {
             lists
         };
         let join = |a: Vec<Shortlist>, b| a.into_iter().zip(b).map(|(a, b)| a.joined(b)).collect();
-        (0..self.ids.len()).into_par_iter().step_by(share).map(search_from).reduce_with(join).unwrap_or_default()
+        (0..self.ids.len())
+            .into_par_iter()
+            .step_by(share)
+            .map(search_from)
+            .reduce_with(join)
+            .unwrap_or_default()
     }
 
     /// Offers the products of the searched rows with those in `columns` to the former's `lists`, and
     /// to the latter's `column_lists` unless that is empty.
-    fn scan(&self, searches: &[Search], lists: &mut [Shortlist], columns: Range<usize>, column_lists: &mut [Shortlist]) {
+    fn scan(
+        &self,
+        searches: &[Search],
+        lists: &mut [Shortlist],
+        columns: Range<usize>,
+        column_lists: &mut [Shortlist],
+    ) {
         let (width, mut block) = (Width::widest(), Block::default());
         let vectors = |searches: &[Search]| from_fn(|row| self.get(searches[row.min(searches.len() - 1)].0));
         let vectors: Vec<[&[f32]; ROWS]> = searches.chunks(ROWS).map(vectors).collect();
         let mut column_lists = column_lists.chunks_mut(COLUMNS);
         for first in columns.clone().step_by(COLUMNS) {
-            let (ids, others) = (&self.ids[first..columns.end.min(first + COLUMNS)], column_lists.next().unwrap_or_default());
-            let mut column_floors = Columns(from_fn(|column| others.get(column).map_or(f32::INFINITY, Shortlist::floor)));
-            for ((searches, lists), vectors) in searches.chunks(ROWS).zip(lists.chunks_mut(ROWS)).zip(&vectors) {
+            let (ids, others) =
+                (&self.ids[first..columns.end.min(first + COLUMNS)], column_lists.next().unwrap_or_default());
+            let mut column_floors =
+                Columns(from_fn(|column| others.get(column).map_or(f32::INFINITY, Shortlist::floor)));
+            for ((searches, lists), vectors) in
+                searches.chunks(ROWS).zip(lists.chunks_mut(ROWS)).zip(&vectors)
+            {
                 block.multiply(width, vectors, &self.panels[first / COLUMNS]);
-                let floors = from_fn(|row| lists.get(row).map_or(0.0, |list| list.floor().max(searches[row].1)));
+                let floors =
+                    from_fn(|row| lists.get(row).map_or(0.0, |list| list.floor().max(searches[row].1)));
                 let hits = reaching(width, &block, &floors, &column_floors);
-                for (((&(row, _), list), products), hits) in searches.iter().zip(lists).zip(&block.0).zip(hits) {
-                    for column in set_bits(hits & ((1 << ids.len()) - 1)).filter(|&column| first + column != row) {
+                for (((&(row, _), list), products), hits) in
+                    searches.iter().zip(lists).zip(&block.0).zip(hits)
+                {
+                    for column in
+                        set_bits(hits & ((1 << ids.len()) - 1)).filter(|&column| first + column != row)
+                    {
                         list.offer(products.0[column], ids[column]);
                         if let Some(other) = others.get_mut(column) {
                             other.offer(products.0[column], self.ids[row]);

@@ -37,6 +37,18 @@ impl Profiles {
     }
 }
 
+/// Turns the branches so that the one whose leaves have the lower mean rank comes first.
+pub(super) fn follow_ranks(tree: &mut Dendrogram, ranks: &[f64]) {
+    let mut totals: Vec<(f64, f64)> = ranks.iter().map(|&rank| (rank, 1.0)).collect();
+    for merge in &mut tree.merges {
+        let (left, right) = (totals[merge.left], totals[merge.right]);
+        if left.0 / left.1 > right.0 / right.1 {
+            (merge.left, merge.right) = (merge.right, merge.left);
+        }
+        totals.push((left.0 + right.0, left.1 + right.1));
+    }
+}
+
 /// The places of each cluster's leaves in the tree's present order.
 pub(super) fn spans(tree: &Dendrogram) -> Vec<Range<usize>> {
     let mut spans = vec![0..1; tree.items()];

@@ -1,6 +1,6 @@
 //! Parsing a table's cells, and telling its data columns from its annotations.
 
-use std::collections::HashSet;
+use std::{borrow::Cow, collections::HashSet};
 
 use ndarray::{Array2, Axis, parallel::prelude::*};
 
@@ -9,10 +9,12 @@ use super::{
     layout::Layout,
     number::{Notation, is_missing},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, data::wording::count};
 
 /// Stands for a cell that is not a number. No parsed number is infinite.
 const WORD: f64 = f64::INFINITY;
+
+const MOST_ANNOTATIONS: usize = 1000;
 
 /// Columns that describe a gene even when they hold numbers: in lower case, with only letters.
 const ANNOTATIONS: [&str; 38] = [
@@ -63,8 +65,8 @@ const QUANTITIES: [&str; 4] = ["NumReads", "est_counts", "expected_count", "unst
 pub fn parse(grid: &Grid, layout: &Layout) -> Result<Array2<f64>> {
     let ragged = |row: usize| {
         let cause = format!(
-            "this line has {} cells where the table has {} columns; the file is cut short, or a cell is lost or split",
-            grid.cells(row).count(),
+            "this line has {} where the table has {} columns; the file is cut short, or a cell is lost or split",
+            count(grid.cells(row).count(), "cell"),
             layout.width
         );
         grid.error(row, cause)
@@ -90,10 +92,17 @@ pub fn parse(grid: &Grid, layout: &Layout) -> Result<Array2<f64>> {
 /// Whether the column of ids holds measurements instead, so that the rows have no names.
 pub fn lacks_ids(layout: &Layout, numbers: &Array2<f64>) -> bool {
     let column = numbers.column(layout.ids);
-    let is_named = layout.names.as_ref().is_some_and(|names| {
-        ["", "sample", "gene", "time", "id"].iter().any(|name| names[0].eq_ignore_ascii_case(name))
+    let names = layout.names.as_deref().unwrap_or_default();
+    let is_named = names.first().is_some_and(|name| {
+        name.is_empty()
+            || describes_genes(name)
+            || ["sample", "gene", "time"].contains(&&*name.to_lowercase())
     });
-    !is_named && !column.iter().any(|&x| x == WORD) && column.iter().any(|x| x.fract().abs() > 0.0)
+    let stem = |name: &str| name.trim_end_matches(|letter: char| letter.is_ascii_digit()).to_owned();
+    let is_like_the_next = matches!(names, [first, second, ..] if stem(first) == stem(second));
+    !is_named
+        && !column.iter().any(|&x| x == WORD)
+        && (is_like_the_next || column.iter().any(|x| x.fract().abs() > 0.0))
 }
 
 /// The columns from `first` on that hold data. `annotations` names columns that do not.
@@ -114,17 +123,19 @@ pub fn data_columns(
             *present += usize::from(!x.is_nan());
         }
     }
-    let mut data = Vec::new();
-    for column in first.max(layout.declared)..layout.width {
-        let name = names.get(column).map_or("", String::as_str);
-        if is_annotation(name) || (name.is_empty() && present[column] == 0) {
-            continue;
-        }
-        if words[column] > 0 {
-            check_is_text(grid, layout, column, name)?;
-        } else {
-            data.push(column);
-        }
+    let name = |column: usize| names.get(column).map_or("", String::as_str);
+    let is_candidate =
+        |&column: &usize| !is_annotation(name(column)) && (present[column] > 0 || !name(column).is_empty());
+    let candidates = (first.max(layout.declared)..layout.width).filter(is_candidate);
+    let (data, wordy): (Vec<usize>, Vec<usize>) = candidates.partition(|&column| words[column] == 0);
+    if let Some((row, column)) = first_stray(grid, layout, &wordy[..wordy.len().min(MOST_ANNOTATIONS)]) {
+        return Err(stray(grid, row, column, name(column)));
+    }
+    if wordy.len().max(layout.declared).max(layout.descriptions.len()) > MOST_ANNOTATIONS {
+        let cause = format!(
+            "more than {MOST_ANNOTATIONS} columns or rows are text, so this is not a table of measurements"
+        );
+        return Err(Error::in_file(grid.path(), cause));
     }
     Ok(data)
 }
@@ -132,7 +143,9 @@ pub fn data_columns(
 /// Whether a column of this name describes genes.
 pub fn describes_genes(name: &str) -> bool {
     let letters: String = name.chars().filter(|letter| letter.is_alphanumeric()).collect();
-    ANNOTATIONS.iter().any(|known| letters.eq_ignore_ascii_case(known))
+    let last_word = name.rsplit(['_', '.', ' ']).next().unwrap_or_default();
+    last_word.eq_ignore_ascii_case("id")
+        || ANNOTATIONS.iter().any(|known| letters.eq_ignore_ascii_case(known))
 }
 
 /// The one column of counts, if this is a quantifier's file about one sample.
@@ -145,34 +158,47 @@ pub fn axis_stem(names: &[String]) -> Option<&'static str> {
     ["PC", "mean", "vae", "tsne"].into_iter().find(|stem| names.contains(&format!("{stem}1")))
 }
 
-/// A column with words is text if it has more different words than numbers. Otherwise the words
-/// are faults, however often they repeat.
-fn check_is_text(grid: &Grid, layout: &Layout, column: usize, name: &str) -> Result<()> {
-    let (mut words, mut numbers, mut first_word) = (HashSet::new(), HashSet::new(), None);
+/// The different cells met in one column.
+#[derive(Clone, Default)]
+struct Variety<'a> {
+    words: HashSet<Cow<'a, str>>,
+    /// With them go infinities, numbers in another notation and a spreadsheet's errors.
+    numbers: HashSet<Cow<'a, str>>,
+    first_word: Option<usize>,
+}
+
+/// The row and column of the first word that stands among numbers. A column with words is text if
+/// it has more different words than numbers; otherwise they are faults, however often they repeat.
+fn first_stray(grid: &Grid, layout: &Layout, columns: &[usize]) -> Option<(usize, usize)> {
+    const ENOUGH: usize = 1000;
+    let mut varieties = vec![Variety::default(); columns.len()];
     for &row in &layout.body {
-        let cell = grid.cell(row, column);
-        if grid.number(&cell).is_none() {
-            first_word.get_or_insert(row);
-        }
-        match Notation::Point.parse(&cell).or(Notation::Comma.parse(&cell)) {
-            _ if is_missing(&cell) => false,
-            None if !cell.starts_with('#') => words.insert(cell),
-            _ => numbers.insert(cell),
-        };
-        if words.len() > 1000 + numbers.len() {
-            break;
+        for (variety, cell) in
+            varieties.iter_mut().zip(grid.cells_at(row, columns)).filter(|(_, cell)| !is_missing(cell))
+        {
+            if variety.first_word.is_none() && grid.number(&cell).is_none() {
+                variety.first_word = Some(row);
+            }
+            if variety.words.len().max(variety.numbers.len()) < ENOUGH {
+                let is_word = !(cell.starts_with('#') && cell.ends_with(['!', '?']))
+                    && in_any_notation(&cell).is_none();
+                (if is_word { &mut variety.words } else { &mut variety.numbers }).insert(cell);
+            }
         }
     }
-    match first_word {
-        Some(row) if words.len() <= numbers.len() => Err(stray(grid, row, column, name)),
-        _ => Ok(()),
-    }
+    let faulty =
+        varieties.iter().zip(columns).filter(|(variety, _)| variety.words.len() <= variety.numbers.len());
+    faulty.filter_map(|(variety, &column)| Some((variety.first_word?, column))).min()
+}
+
+fn in_any_notation(cell: &str) -> Option<f64> {
+    Notation::Point.parse(cell).or_else(|| Notation::Comma.parse(cell))
 }
 
 fn stray(grid: &Grid, row: usize, column: usize, name: &str) -> Error {
     let cell = grid.cell(row, column);
     let place = if name.is_empty() { format!("column {}", column + 1) } else { format!("column `{name}`") };
-    let cause = match Notation::Point.parse(&cell).or(Notation::Comma.parse(&cell)) {
+    let cause = match in_any_notation(&cell) {
         Some(x) if x.is_infinite() => {
             "is infinite, as the logarithm of 0 is; write NA or a finite number".to_owned()
         }

@@ -10,6 +10,9 @@ use crate::{
     data::{Features, Table, gather, pick},
 };
 
+/// Samples in rows with fewer columns than this are points, not expression profiles.
+const FEW_FEATURES: usize = 50;
+
 /// The table in `grid`. A file that does not name its sample gives it the name `stem`.
 pub fn read(grid: &Grid, format: &TableFormat, stem: &str, remarks: &mut Remarks) -> Result<Features> {
     let layout = Layout::of(grid)?;
@@ -79,7 +82,10 @@ pub fn read(grid: &Grid, format: &TableFormat, stem: &str, remarks: &mut Remarks
             grid.path(),
             format!("column {} holds numbers but has no name", data[sample] + 1),
         )),
-        None => Ok(Features { coordinates: axes.is_some(), ..features }),
+        None => Ok(Features {
+            coordinates: axes.is_some() || (by_sample && data.len() < FEW_FEATURES),
+            ..features
+        }),
     }
 }
 
@@ -99,8 +105,7 @@ type Described = (Table, Option<Vec<f64>>);
 fn annotations(grid: &Grid, layout: &Layout, columns: &[usize]) -> Result<Described> {
     let mut texts = vec![Vec::with_capacity(layout.body.len()); columns.len()];
     for &row in &layout.body {
-        let wanted = grid.cells(row).enumerate().filter(|(column, _)| columns.binary_search(column).is_ok());
-        texts.iter_mut().zip(wanted).for_each(|(texts, (_, cell))| texts.push(cell));
+        texts.iter_mut().zip(grid.cells_at(row, columns)).for_each(|(texts, cell)| texts.push(cell));
     }
     let mut described = Described::default();
     for (&column, cells) in columns.iter().zip(texts) {

@@ -55,7 +55,8 @@ impl Grid {
         let indent = |row| grid.cells(row).take_while(|cell| cell.is_empty()).count();
         let margin = (0..grid.len()).map(indent).min();
         grid.margin = margin.ok_or_else(|| Error::in_file(path, "the file is empty"))?;
-        let cells = grid.spread_rows().flat_map(|row| grid.cells(row).skip(1).take(200));
+        // The first row may be a header whose names are numbers.
+        let cells = grid.spread_rows().skip(1).flat_map(|row| grid.cells(row).skip(1).take(200).enumerate());
         grid.notation = Notation::of(cells, delimiter == b';');
         Ok(grid)
     }
@@ -88,6 +89,18 @@ impl Grid {
         cells
     }
 
+    /// A row's cells in the given columns, which ascend.
+    pub(super) fn cells_at<'a>(
+        &'a self,
+        row: usize,
+        columns: &[usize],
+    ) -> impl Iterator<Item = Cow<'a, str>> {
+        let (mut cells, mut next) = (self.cells(row), 0);
+        columns.iter().map(move |&column| {
+            cells.nth(column - std::mem::replace(&mut next, column + 1)).unwrap_or_default()
+        })
+    }
+
     /// One cell; empty past the end of its row.
     pub fn cell(&self, row: usize, column: usize) -> Cow<'_, str> {
         self.cells(row).nth(column).unwrap_or_default()
@@ -109,15 +122,11 @@ impl Grid {
         self.text.len()
     }
 
-    pub(crate) fn notation(&self) -> Notation {
-        self.notation
-    }
-
     /// Whether a row is a `#` line or a sentence, rather than part of the table.
     pub fn is_remark(&self, row: usize) -> bool {
         let mut cells = self.cells(row);
         let first = cells.next().unwrap_or_default();
-        first.starts_with("# ") || (first.starts_with(['#', '!']) && cells.all(|cell| cell.is_empty()))
+        first.starts_with("# ") || (first.starts_with(['#', '!', '`']) && cells.all(|cell| cell.is_empty()))
     }
 
     /// The table's first row, below any title and `#` lines. It is the header, if there is one.

@@ -116,13 +116,11 @@ impl Layout {
                 descriptions.push(row);
             } else if is_summary(&first) {
                 summaries.push(first.into_owned());
-            } else if !(grid.is_remark(row)
-                || is_footnote(grid, row)
-                || (ids == 1 && TREEVIEW_ROWS.contains(&&*first)))
-            {
+            } else if !(grid.is_remark(row) || (ids == 1 && TREEVIEW_ROWS.contains(&&*first))) {
                 body.push(row);
             }
         }
+        while body.pop_if(|row| is_footnote(grid, *row)).is_some() {}
         Self { names, width, ids, declared, body, descriptions, summaries }
     }
 }
@@ -160,27 +158,37 @@ fn is_summary(id: &str) -> bool {
 fn is_header(grid: &Grid, row: usize) -> bool {
     let numbers = |row| -> Vec<Option<f64>> { grid.cells(row).map(|cell| grid.number(&cell)).collect() };
     let Some(below) = (row + 1 < grid.len()).then(|| numbers(row + 1)) else { return true };
-    let (cells, corner) = (numbers(row), grid.cell(row, 0).to_lowercase());
-    if is_summary(&corner) {
-        return false;
-    }
+    let cells = numbers(row);
     let is_number = |cell: &Option<f64>| cell.is_some_and(|x| !x.is_nan());
-    let words = cells.iter().skip(1).filter(|cell| cell.is_none()).count();
     let has_word_over_number =
         cells.iter().zip(&below).any(|(cell, below)| cell.is_none() && is_number(below));
-    let names_ids =
-        ["gene", "id", "name", "probe", "sample", "orf", "symbol", "feature", "time", "transcript"]
-            .iter()
-            .any(|word| corner.contains(word))
-            && !corner.contains(|letter: char| letter.is_ascii_digit());
-    let ascends =
+    let is_all_words = cells.iter().skip(1).all(Option::is_none);
+    let counts_up =
         cells.len() > 4 && cells[1..].is_sorted_by(|a, b| a < b && b.is_some_and(|b| b.fract() == 0.0));
-    let is_r_style = cells.len() + 1 == below.len();
-    has_word_over_number
-        || words + 1 == cells.len()
-        || corner.is_empty()
-        || corner.starts_with('#')
-        || names_ids
-        || ascends
-        || is_r_style
+    let is_one_short = cells.len() + 1 == below.len();
+    let has_names = has_word_over_number || is_all_words || counts_up || is_one_short;
+    !is_summary(&grid.cell(row, 0)) && (has_names || heads_ids(grid, row))
+}
+
+/// Whether a row's first cell is a heading for the ids below it, rather than one of them.
+fn heads_ids(grid: &Grid, row: usize) -> bool {
+    const WORDS: [&str; 13] = [
+        "",
+        "gene",
+        "genes",
+        "geneid",
+        "id",
+        "name",
+        "probe",
+        "sample",
+        "orf",
+        "symbol",
+        "feature",
+        "time",
+        "transcript",
+    ];
+    let corner = grid.cell(row, 0).to_lowercase();
+    let has_digit = |row| grid.cell(row, 0).contains(|letter: char| letter.is_ascii_digit());
+    let is_unlike_ids = row + 20 < grid.len() && (row + 1..=row + 20).all(has_digit);
+    !has_digit(row) && (is_unlike_ids || corner.split(['_', '.', ' ', '#']).any(|word| WORDS.contains(&word)))
 }

@@ -7,13 +7,14 @@ mod grid;
 mod join;
 mod layout;
 mod number;
+#[cfg(test)]
+mod tests;
 mod workbook;
 
 use std::path::PathBuf;
 
 pub use cells::Cells;
 pub use grid::Grid;
-pub(crate) use number::Notation;
 pub use number::is_missing;
 use serde::{Deserialize, Serialize};
 

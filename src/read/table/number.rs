@@ -19,29 +19,71 @@ pub enum Notation {
     Unclear,
 }
 
+/// The cells of one column that are numbers in either notation.
+#[derive(Clone, Default)]
+struct Doubts {
+    /// Cells such as `1,234`.
+    commas: usize,
+    /// Cells such as `1.234`.
+    points: usize,
+    has_whole: bool,
+    has_hundreds: bool,
+}
+
+impl Doubts {
+    fn note(&mut self, cell: &str, number: f64) {
+        if cell.contains(',') {
+            self.commas += 1;
+        } else if cell.contains('.') {
+            self.points += 1;
+        } else {
+            self.has_whole = true;
+            self.has_hundreds |= (100.0..1000.0).contains(&number.abs());
+        }
+    }
+}
+
 impl Notation {
-    /// The notation that more of `cells` need. `regional` says that the delimiter hints at decimal commas.
-    pub fn of(cells: impl Iterator<Item: AsRef<str>>, regional: bool) -> Self {
-        let (mut points, mut commas, mut whole, mut either_comma, mut either_point) = (0, 0, 0, 0, 0);
-        for cell in cells {
+    /// The notation that more of `cells` need; each comes with its column. `regional` says that the
+    /// delimiter hints at decimal commas.
+    pub fn of(cells: impl Iterator<Item = (usize, impl AsRef<str>)>, regional: bool) -> Self {
+        let (mut points, mut commas) = (0, 0);
+        let mut columns: Vec<Doubts> = Vec::new();
+        for (column, cell) in cells {
             let cell = cell.as_ref();
+            columns.resize(columns.len().max(column + 1), Doubts::default());
             match (Self::Point.parse(cell), Self::Comma.parse(cell)) {
                 (Some(_), None) => points += 1,
                 (None, Some(_)) => commas += 1,
-                (Some(_), Some(_)) if cell.contains(',') => either_comma += 1,
-                (Some(_), Some(_)) if cell.contains('.') => either_point += 1,
-                (Some(_), Some(_)) => whole += 1,
+                (Some(number), Some(_)) => columns[column].note(cell, number),
                 (None, None) => {}
             }
         }
+        let total = |count: fn(&Doubts) -> usize| columns.iter().map(count).sum::<usize>();
         if points + commas > 0 {
-            if commas > points + either_point / 2 { Self::Comma } else { Self::Point }
-        } else if whole > 0 && (either_comma > 0 || (regional && either_point > 0)) {
-            Self::Unclear
-        } else if either_comma > either_point {
-            Self::Comma
-        } else {
-            Self::Point
+            return if commas > points + total(|column| column.points) / 2 {
+                Self::Comma
+            } else {
+                Self::Point
+            };
+        }
+        // Decimals of a fixed length never stand beside whole numbers, and trimmed ones are sometimes shorter.
+        const CONVINCING: usize = 100;
+        let beside_hundreds =
+            |count: fn(&Doubts) -> usize| columns.iter().filter(|c| c.has_hundreds).map(count).sum::<usize>();
+        let is_mixed =
+            |column: &Doubts| column.has_whole && (column.commas > 0 || (regional && column.points > 0));
+        match (beside_hundreds(|column| column.commas), beside_hundreds(|column| column.points)) {
+            (CONVINCING.., 0) => Self::Point,
+            (0, CONVINCING..) => Self::Comma,
+            (0, 0) if !columns.iter().any(is_mixed) => {
+                if total(|column| column.commas) > total(|column| column.points) {
+                    Self::Comma
+                } else {
+                    Self::Point
+                }
+            }
+            _ => Self::Unclear,
         }
     }
 
@@ -56,6 +98,9 @@ impl Notation {
         let is_group = |mark: char| [group, ' ', '\u{a0}', '\u{202f}', '\'', '’'].contains(&mark);
         if cell.is_ascii() && !cell.contains(|mark| mark == ',' || is_group(mark)) {
             return fast_float2::parse(cell).ok();
+        }
+        if !cell.starts_with(|first: char| first.is_ascii_digit() || "+-−.,".contains(first)) {
+            return None;
         }
         let cell = cell.replace('−', "-");
         let (whole, fraction) = cell.split_once(decimal).unwrap_or((&cell, ""));
@@ -76,11 +121,14 @@ mod tests {
 
     #[test]
     fn the_other_cells_settle_what_a_mark_means() {
-        assert_eq!(Notation::of(["1,234", "0,5"].iter(), false), Comma);
-        assert_eq!(Notation::of(["1,234", "1,234,567"].iter(), false), Point);
-        assert_eq!(Notation::of(["1,234", "56"].iter(), false), Unclear);
-        assert_eq!(Notation::of(["1.234", "56"].iter(), false), Point);
-        assert_eq!(Notation::of(["1.234", "56"].iter(), true), Unclear);
+        let of = |cells: &[&str], regional| Notation::of(cells.iter().map(|cell| (0, cell)), regional);
+        assert_eq!(of(&["1,234", "0,5"], false), Comma);
+        assert_eq!(of(&["1,234", "1,234,567"], false), Point);
+        assert_eq!(of(&["1,234", "56"], false), Unclear);
+        assert_eq!(of(&["1.234", "56"], false), Point);
+        assert_eq!([of(&["1.234", "56"], true), of(&["1.234", "567"], false)], [Unclear; 2]);
+        assert_eq!(of(&["1,234", "567"].repeat(100), false), Point);
+        assert_eq!(Notation::of([(0, "567"), (1, "1.234")].into_iter(), true), Point);
     }
 
     #[test]

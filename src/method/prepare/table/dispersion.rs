@@ -81,6 +81,9 @@ impl Trend {
 /// One gene's dispersion: where the slope of the likelihood, adjusted after Cox and Reid, is zero.
 fn dispersion(counts: ArrayView1<f64>, mean: f64, factors: &[f64]) -> f64 {
     let present = counts.iter().zip(factors).filter(|(count, _)| !count.is_nan());
+    if looks_poisson(present.clone().map(|(&count, &factor)| (count, factor)), mean) {
+        return 0.0;
+    }
     let cells: Vec<(f64, f64)> = present.map(|(&count, factor)| (count, (mean * factor).max(0.5))).collect();
     let slope = |log_dispersion: f64| {
         let alpha = log_dispersion.exp();
@@ -104,4 +107,16 @@ fn dispersion(counts: ArrayView1<f64>, mean: f64, factors: &[f64]) -> f64 {
         if slope(middle) > 0.0 { low = middle } else { high = middle }
     }
     ((low + high) / 2.0).exp()
+}
+
+/// Whether counts and their size factors vary no more than Poisson counts do, by either of the moment
+/// estimates from which DESeq2 starts. Its search does not leave zero then.
+fn looks_poisson(cells: impl Iterator<Item = (f64, f64)>, mean: f64) -> bool {
+    let (mut samples, mut inverse_factors, mut squares) = (0.0, 0.0, 0.0);
+    for (count, factor) in cells {
+        samples += 1.0;
+        inverse_factors += factor.recip();
+        squares += (count / factor - mean).powi(2);
+    }
+    squares <= mean * f64::max(samples, inverse_factors * (1.0 - 1.0 / samples))
 }

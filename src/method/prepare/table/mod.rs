@@ -6,6 +6,8 @@ mod dispersion;
 mod filter;
 mod model;
 mod scale;
+#[cfg(test)]
+mod tests;
 mod transform;
 
 use std::borrow::Cow;

@@ -20,9 +20,6 @@ pub enum Scale {
     Log,
 }
 
-/// With fewer columns than this, a table that is not whole numbers is not taken for expression.
-const FEW_GENES: usize = 30;
-
 /// Evenly spaced genes that hold about 200,000 values.
 fn some_genes(table: &Features) -> ArrayView2<'_, f64> {
     let step = (table.values.len() / 200_000).clamp(1, (table.genes.len() / 200).max(1));
@@ -37,13 +34,8 @@ impl Scale {
             [0.0, 0.01, 0.5, 0.99, 1.0].map(|fraction| quantile(values.iter().copied(), fraction));
         let positive = values.iter().filter(|&&x| x > 0.0).count();
         let whole = values.iter().filter(|&&x| x > 0.0 && x.fract() == 0.0).count();
-        let is_wide = table.genes.len() >= FEW_GENES;
         // A quantifier's estimates are whole for the genes whose reads map nowhere else.
-        let is_counted = if is_wide {
-            4 * whole > positive
-        } else {
-            whole == positive && table.genes.len() * 5 >= table.samples.len()
-        };
+        let is_counted = 4 * whole > positive;
         let has_long_tail = greatest > 100.0 && high - middle > 2.0 * (middle - low);
         let is_ratios = least > 0.0
             && (0.5..2.0).contains(&middle)
@@ -53,7 +45,7 @@ impl Scale {
             Self::Log
         } else if is_counted && greatest > 20.0 && !table.values.iter().any(|&x| x < 0.0) {
             Self::Counts
-        } else if is_wide && (has_long_tail || is_ratios || low > 30.0) {
+        } else if has_long_tail || (table.genes.len() >= 50 && (is_ratios || low > 30.0)) {
             Self::Linear
         } else {
             Self::Log

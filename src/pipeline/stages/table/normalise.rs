@@ -79,7 +79,7 @@ fn tell_transform(Normalised { scale, transform, table, .. }: &Normalised, conte
     let taken_for = match scale {
         Scale::Counts => "read counts",
         Scale::Linear => "linear intensities",
-        Scale::Log if table.coordinates => "coordinates",
+        Scale::Log if table.coordinates => "coordinates or plain measurements",
         Scale::Log => "logarithms or plain measurements",
     };
     context.decision(format!("The values were taken for {taken_for}, and {done}."), "--scale, --normalise");

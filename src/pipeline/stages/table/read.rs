@@ -55,8 +55,11 @@ impl ReadTable {
             false => (count(genes, features), in_samples),
         };
         context.decision(format!("Read {rows} in rows and {columns} in columns."), "--samples-in");
-        if self.format.samples_in.is_none() && !remarks.samples_in_rows && samples > 200.max(5 * genes) {
-            context.warning("The table has far more columns than rows. If its rows are the samples, give --samples-in rows.");
+        let is_wide = samples > 200.max(5 * genes);
+        let is_numbered = table.genes.iter().zip(1..).all(|(id, number)| id.parse() == Ok(number));
+        if self.format.samples_in.is_none() && !remarks.samples_in_rows && (is_wide || is_numbered) {
+            let sign = if is_wide { "has far more columns than rows" } else { "only numbers its rows" };
+            context.warning(format!("The table {sign}. If the rows are samples, give --samples-in rows."));
         }
     }
 }

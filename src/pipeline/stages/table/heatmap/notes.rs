@@ -5,7 +5,7 @@ use crate::{
         Features,
         wording::{count, thousands},
     },
-    method::profiles::{Clustered, HeatmapLinkage, HeatmapParams, Profiles, Values},
+    method::profiles::{Clustered, HeatmapLinkage, HeatmapParams, Values},
     pipeline::Context,
 };
 
@@ -44,7 +44,7 @@ pub(super) fn tell(params: &HeatmapParams, all: &Features, clustered: &Clustered
         HeatmapLinkage::Single => "single",
         HeatmapLinkage::Ward => "Ward's",
     };
-    let (order, citations): (&str, &[&str]) = match genes.max(all.samples.len()) <= Profiles::MOST_ORDERED {
+    let (order, citations): (&str, &[&str]) = match clustered.is_optimal {
         true => (", with optimal leaf ordering (Bar-Joseph et al. 2001)", &[EISEN, BAR_JOSEPH]),
         false => ("", &[EISEN]),
     };
