@@ -1,5 +1,6 @@
 """Tables against Cluster 3.0's library and outputs, DESeq2, edgeR, scipy and Java TreeView."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -195,3 +196,15 @@ def test_a_workbook_reads_like_its_text(popscape, tmp_path, test_data):
     popscape("pca", counts, "--samples", test_data / "expression/samples.tsv", "-o", "text")
     popscape("pca", "counts.xlsx", "--samples", "samples.xlsx", "-o", "book")
     assert (tmp_path / "book/samples.tsv").read_bytes() == (tmp_path / "text/samples.tsv").read_bytes()
+
+
+@pytest.mark.skipif(not (TREEVIEW.exists() and shutil.which("javac")), reason="needs treeview and a JDK")
+def test_java_treeview_opens_our_files(popscape, tmp_path, test_data):
+    counts = test_data / "expression/counts.tsv"
+    popscape("heatmap", counts, "--genes", 300, "--kmeans-genes", 4, "--kmeans-samples", 3, "-o", "out")
+    java = ["xvfb-run", "-a", "java", "-cp", TREEVIEW, Path(__file__).with_name("OpenInTreeView.java")]
+    for name, parts in [("heatmap", [299, 23]), ("heatmap_K_G4_A3", [4, 3])]:
+        path = tmp_path / f"out/{name}.cdt"
+        printed = subprocess.run([*java, path], capture_output=True, text=True, check=True, timeout=120)
+        value = float(pd.read_csv(path, sep="\t").iloc[-300, -23])
+        assert json.loads(printed.stdout.splitlines()[-1]) == pytest.approx([300, 24, *parts, value])
