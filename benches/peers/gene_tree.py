@@ -27,7 +27,7 @@ def centroid(values: NDArray[np.float64]) -> list[tuple[int, int, int]]:
     from Bio.Cluster import treecluster
 
     mask = (~np.isnan(values)).astype(np.intc)
-    tree = treecluster(np.nan_to_num(values), mask, method="c", dist="c")  # type: ignore[no-untyped-call]
+    tree = treecluster(np.nan_to_num(values), mask, method="c", dist="c")
     return [(~index, node.left, node.right) for index, node in enumerate(tree[:])]
 
 

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-
 from harness import Row, made, popscape, python
 
 Clade = frozenset[int]

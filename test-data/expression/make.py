@@ -26,7 +26,9 @@ def counts(rng: np.random.Generator) -> None:
     table = rng.negative_binomial(size, size / (size + mean))
     table[-20:] = 0
     names = [f"s{sample + 1:02}" for sample in range(samples)]
-    ids = [f"{effect}{gene + 1:04}" for gene, effect in enumerate(planted + ["gene"] * (genes - len(planted)))]
+    ids = [
+        f"{effect}{gene + 1:04}" for gene, effect in enumerate(planted + ["gene"] * (genes - len(planted)))
+    ]
     write("counts.tsv", [["gene", *names], *([gene, *row] for gene, row in zip(ids, table, strict=True))])
     sheet = ([names[i], ("control", "treated")[treated[i]], "ABC"[batch[i]]] for i in range(samples))
     write("samples.tsv", [["sample", "treatment", "batch"], *sheet])

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from Bio import Cluster
+from rows.expression import clades, gtr_clades, shared_share
 from scipy import stats
 from scipy.cluster.hierarchy import linkage
 from sklearn.metrics import adjusted_rand_score
-
-from rows.expression import clades, gtr_clades, shared_share
 
 TREEVIEW = Path("/usr/share/treeview/TreeView.jar")
 CODES = {

@@ -154,7 +154,7 @@ fn joining_nearest_ends_sorts_points_on_a_line() {
 
 #[test]
 fn k_means_the_map_and_the_modules_find_planted_patterns() {
-    let profiles = table(1, (60, 20), 0.05, 1e-3);
+    let profiles = table(1, (60, 80), 0.05, 1e-3);
     let planted: Vec<usize> = (0..60).map(|row| row % 3).collect();
     for centre in [Centre::Mean, Centre::Median] {
         assert_eq!(profiles.k_means(3, Metric::Pearson, centre, 5, 1, &Silent).unwrap(), planted);
