@@ -57,9 +57,11 @@ pub(crate) trait Standardised: Sync {
     /// A division of the features into about `count` parts whose noise is close to independent.
     fn parts(&self, count: usize) -> Vec<Slice>;
 
-    /// The parts that a pass shares out among threads. Each costs a sum over all the samples.
+    /// The parts that a pass shares out among threads. Each ends in a sum over all the samples, as
+    /// costly as some 200 features, so they are few and large.
     fn tasks(&self) -> Vec<Slice> {
-        self.parts(self.features().div_ceil(1024).next_multiple_of(2).min(64))
+        let features = self.features();
+        self.parts(features.div_ceil(1024).min(16).max(features / 4096).next_multiple_of(2).min(64))
     }
 
     fn prepare(&self, thin: ArrayView2<f64>) -> Self::Operand;
