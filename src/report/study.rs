@@ -228,16 +228,18 @@ fn groupings<'a>(sheet: &'a Sheet, table: &'a Table) -> Vec<(&'a str, Vec<&'a st
     let is_main = |name: &String| sheet.group_by.as_ref() == Some(name);
     let mut columns: Vec<_> = sheet.columns.columns.iter().collect();
     columns.sort_by_key(|(name, _)| !is_main(name));
-    let mut next_color = 0;
+    let (mut next_color, mut main_colors) = (0, 0);
     let grouping = |(name, cells): &'a (String, Cells)| {
         let groups = palette::levels(cells.as_text()?);
         if groups.len() > MOST_CODES && !is_main(name) && numbers(cells).is_some() {
             return None;
         }
-        let shares = next_color + groups.len() <= SHARED_COLORS;
-        let offset = if shares { next_color } else { 0 };
-        next_color += if shares { groups.len() } else { 0 };
-        Some((column_in(table, name)?, groups, offset))
+        // Once the leading colours are used up, a column at least keeps clear of the main groups'.
+        let offset =
+            [next_color, main_colors].into_iter().find(|start| start + groups.len() <= SHARED_COLORS);
+        next_color = offset.map_or(next_color, |offset| offset + groups.len());
+        main_colors = if is_main(name) { next_color } else { main_colors };
+        Some((column_in(table, name)?, groups, offset.unwrap_or(0)))
     };
     columns.into_iter().filter_map(grouping).collect()
 }

@@ -169,6 +169,16 @@ impl Frame {
         self.area.left - Canvas::default().measure(|canvas| self.y.draw_left(canvas, self.area, 0.0)).left
     }
 
+    /// Widens one axis until a unit is as long on both.
+    pub fn to_one_scale(mut self) -> Self {
+        let sides = [(&mut self.x.range, self.area.width()), (&mut self.y.range, self.area.height())];
+        let unit = sides.iter().map(|([low, high], length)| (high - low) / length).fold(0.0, f64::max);
+        for (range, length) in sides {
+            *range = [-0.5, 0.5].map(|half| range[0].midpoint(range[1]) + half * unit * length);
+        }
+        self
+    }
+
     /// Moves it so that its left axis begins at `x`.
     pub fn starting_at(mut self, x: f64) -> Self {
         self.area = Area::new(x + self.left_margin(), self.area.top, self.area.width(), self.area.height());

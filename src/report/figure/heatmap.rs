@@ -27,7 +27,7 @@ use crate::{
 /// The most genes and samples that are named.
 const MOST_NAMED: [usize; 2] = [120, 100];
 /// Beyond this many rows and columns, neighbours are averaged: about 300 to the inch.
-const MOST_PIXELS: [usize; 2] = [2500, 2000];
+const MOST_PIXELS: [usize; 2] = [1900, 1400];
 /// Some viewers blur an image's pixels, so each cell is repeated until the image has this many a side.
 const LEAST_PIXELS: usize = 400;
 /// The depths of the genes' and the samples' dendrograms.

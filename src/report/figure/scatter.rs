@@ -165,6 +165,8 @@ impl<'a> Scatter<'a> {
             Axis::around(&cloud.axis_title(axes[side]), values[side].iter().copied().chain(outlines))
         });
         let frame = Frame { area, x, y };
+        // The axes of t-SNE mean nothing apart, so only its distances can be read.
+        let frame = if cloud.embedding.space == Space::Tsne { frame.to_one_scale() } else { frame };
         frame.draw(canvas);
         for ellipse in &ellipses {
             let mut outline = Path::default();

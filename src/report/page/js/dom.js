@@ -111,6 +111,20 @@ function widest(pen, labels, most) {
   return Math.min(most, Math.max(0, ...longest.map((label) => pen.measureText(label).width)));
 }
 
+/**
+ * A label cut to a width, with an ellipsis for what is lost.
+ * @param {Pen} pen
+ * @param {string} label
+ * @param {number} room
+ */
+function shortened(pen, label, room) {
+  let text = label;
+  for (let kept = Math.min(label.length, 200); kept > 1 && widest(pen, [text], Infinity) > room + 1; kept--) {
+    text = `${label.slice(0, kept - 1)}…`;
+  }
+  return text;
+}
+
 /** @param {string | number | null} cell */
 function cellText(cell) {
   if (typeof cell !== "number") return cell ?? "NA";

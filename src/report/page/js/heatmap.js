@@ -78,7 +78,9 @@ class HeatmapPlot extends Plot {
    */
   paint(pen, width, height) {
     const top = SAMPLE_TREE + HEATMAP_STRIP + 8;
-    const right = clamp(this.span[1] < 1 ? this.labelRoom + HEATMAP_STRIP + 14 : 0, 190, width / 2);
+    const named = this.span[1] * this.counts[1] * NAME_PITCH < height;
+    const legend = Math.max(150, widest(pen, [this.heatmap.unit], Infinity) + 20);
+    const right = clamp(named ? this.labelRoom + HEATMAP_STRIP + 14 : 0, legend, width / 2);
     const box = {
       left: GENE_TREE,
       top,
@@ -143,7 +145,9 @@ class HeatmapPlot extends Plot {
         /** @type {Point} */ ([edge + HEATMAP_STRIP + 5, y(middle)]);
       const code = modules.codes[slot];
       if (pitch >= NAME_PITCH) {
-        write(pen, this.labels[slot], at(slot + 0.5), { size: Math.min(11, pitch) });
+        write(pen, shortened(pen, this.labels[slot], this.labelRoom), at(slot + 0.5), {
+          size: Math.min(11, pitch),
+        });
       } else if (slot + 1 === to || modules.codes[slot + 1] !== code) {
         const hasRoom = (slot + 1 - start) * pitch > 11 && code < modules.levels.length - 1;
         if (hasRoom)
@@ -171,12 +175,17 @@ class HeatmapPlot extends Plot {
       top + HEATMAP_STRIP,
     ]);
     for (let slot = from; slot < to && pitch >= NAME_PITCH - 1; slot++) {
-      write(pen, this.state.names[rows[slot]], [x(slot + 0.5), this.box.top + this.box.height + 5], {
-        align: "right",
-        angle: -Math.PI / 2,
-        size: Math.min(11, pitch + 1),
-        color: this.state.isDimmed(rows[slot]) ? "#aab1bb" : INK,
-      });
+      write(
+        pen,
+        shortened(pen, this.state.names[rows[slot]], this.nameRoom),
+        [x(slot + 0.5), this.box.top + this.box.height + 5],
+        {
+          align: "right",
+          angle: -Math.PI / 2,
+          size: Math.min(11, pitch + 1),
+          color: this.state.isDimmed(rows[slot]) ? "#aab1bb" : INK,
+        },
+      );
     }
   }
 

@@ -120,7 +120,7 @@ class TreePlot extends PointPlot {
       if (Math.min(x, y, this.box.width - x, this.box.height - y) < -this.nameRoom) return;
       const angle = bend ? (slot + 0.5) * bend - Math.PI / 2 : 0;
       const isFlipped = angle > Math.PI / 2;
-      write(pen, this.state.names[row], [x, y], {
+      write(pen, shortened(pen, this.state.names[row], this.nameRoom), [x, y], {
         align: isFlipped ? "right" : "left",
         angle: isFlipped ? angle - Math.PI : angle,
         size: clamp(pitch, NAME_PITCH, 11),
