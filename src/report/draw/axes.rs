@@ -170,7 +170,7 @@ impl Frame {
     }
 
     /// Widens one axis until a unit is as long on both.
-    pub fn to_one_scale(mut self) -> Self {
+    pub fn on_one_scale(mut self) -> Self {
         let sides = [(&mut self.x.range, self.area.width()), (&mut self.y.range, self.area.height())];
         let unit = sides.iter().map(|([low, high], length)| (high - low) / length).fold(0.0, f64::max);
         for (range, length) in sides {

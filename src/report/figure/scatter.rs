@@ -166,7 +166,7 @@ impl<'a> Scatter<'a> {
         });
         let frame = Frame { area, x, y };
         // The axes of t-SNE mean nothing apart, so only its distances can be read.
-        let frame = if cloud.embedding.space == Space::Tsne { frame.to_one_scale() } else { frame };
+        let frame = if cloud.embedding.space == Space::Tsne { frame.on_one_scale() } else { frame };
         frame.draw(canvas);
         for ellipse in &ellipses {
             let mut outline = Path::default();
