@@ -2,7 +2,7 @@
 
 use super::{
     LANES,
-    math::{exp, gamma_remainders, larger, ln},
+    math::{exp, gamma_remainders, larger, ln, unless_missing},
 };
 use crate::kernel::vectorised;
 
@@ -39,10 +39,9 @@ fn sweep<P: Copy>(tile: Tile, prepare: impl Fn(f32) -> P, cell: impl Fn(P, f32, 
         let spread_gradient = &mut tile.spread_gradient[row * samples..][..samples];
         for sample in 0..samples {
             let [loss, for_predictor, for_spread] = cell(prepared, predictors[sample] + bias, values[sample]);
-            let missing = values[sample].is_nan();
-            tile.losses[sample] += if missing { 0.0 } else { loss };
-            predictors[sample] = if missing { 0.0 } else { for_predictor };
-            spread_gradient[sample] = if missing { 0.0 } else { for_spread };
+            tile.losses[sample] += unless_missing(values[sample], loss);
+            predictors[sample] = unless_missing(values[sample], for_predictor);
+            spread_gradient[sample] = unless_missing(values[sample], for_spread);
         }
     }
 }
@@ -63,13 +62,12 @@ vectorised! {
                 let mut cells = predictors[row * vectors + vector];
                 for lane in 0..LANES {
                     let (x, dosage) = (cells[lane] + bias, dosages[lane]);
-                    let factor = 1.0 + exp(-x.abs());
-                    let commoner = 2.0 / factor;
-                    let expected = if x > 0.0 { commoner } else { 2.0 - commoner };
-                    let missing = dosage.is_nan();
-                    product[lane] *= if missing { 1.0 } else { factor };
-                    linear[lane] += if missing { 0.0 } else { 2.0 * larger(x, 0.0) - dosage * x };
-                    cells[lane] = if missing { 0.0 } else { expected - dosage };
+                    let factor = 1.0 + unless_missing(dosage, exp(-x.abs()));
+                    // 2p = 1 ± (2 / factor - 1), with the sign of x.
+                    let expected = 1.0 + (2.0 / factor - 1.0).copysign(x);
+                    product[lane] *= factor;
+                    linear[lane] += unless_missing(dosage, x.abs() + (1.0 - dosage) * x);
+                    cells[lane] = unless_missing(dosage, expected - dosage);
                 }
                 predictors[row * vectors + vector] = cells;
             }

@@ -15,6 +15,19 @@ pub fn smaller(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
+/// `x`, or 0 if `value` is missing. Done on the bits, since a choice may become a slow masked store.
+#[inline(always)]
+pub fn unless_missing(value: f32, x: f32) -> f32 {
+    f32::from_bits(x.to_bits() & u32::from(value.is_nan()).wrapping_sub(1))
+}
+
+/// `1 / sqrt(x)` to 0.2%: a guess from the exponent, and one step of Newton's method.
+#[inline(always)]
+pub fn rough_inverse_root(x: f32) -> f32 {
+    let guess = f32::from_bits(0x5f37_5a86_u32.wrapping_sub(x.to_bits() >> 1));
+    guess * (1.5 - 0.5 * x * guess * guess)
+}
+
 /// `e^x` for `x` within ±60, and the value at the nearer of those ends otherwise.
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {

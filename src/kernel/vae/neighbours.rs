@@ -1,4 +1,4 @@
-//! All pairs of the points of one batch. Points come axis by axis: `count` values for each.
+//! All pairs of the points of one batch.
 
 use crate::kernel::vectorised;
 
@@ -22,13 +22,19 @@ fn distances_from(point: usize, axes: &[f32], distances: &mut [f32]) {
 }
 
 vectorised! {
-    /// Each point's nearest others, nearest first, among at least 4 and at most 1,024 points.
-    pub fn nearest(axes: &[f32], count: usize) -> Vec<[usize; NEIGHBOURS]> {
+    /// Each point's nearest others, nearest first, among at least 4 and at most 1,024 points. It takes
+    /// all their dot products, row by row.
+    pub fn nearest(products: &[f32], count: usize) -> Vec<[usize; NEIGHBOURS]> {
         assert!(count > NEIGHBOURS && count <= INDEX as usize + 1);
+        let squares: Vec<f32> = products.iter().step_by(count + 1).copied().collect();
         let mut distances = vec![0.0; count];
         let [mut first, mut second, mut third] = [(); NEIGHBOURS].map(|()| vec![u32::MAX; count]);
-        for point in 0..count {
-            distances_from(point, axes, &mut distances);
+        for (point, products) in products.chunks_exact(count).enumerate() {
+            let own = squares[point];
+            for ((distance, square), product) in distances.iter_mut().zip(&squares).zip(products) {
+                *distance = (square + own - 2.0 * product).abs();
+            }
+            distances[point] = f32::INFINITY;
             for (((distance, first), second), third) in distances.iter().zip(&mut first).zip(&mut second).zip(&mut third) {
                 // Positive floats order as their bits do.
                 let key = distance.to_bits() & !INDEX | point as u32;
@@ -41,7 +47,7 @@ vectorised! {
     }
 
     /// With `q = 1 / (1 + d²)`: adds `q² (y_i - y_j)`, over all `j`, to `forces`, and returns the
-    /// sum of `q` over all ordered pairs.
+    /// sum of `q` over all ordered pairs. Points and forces come axis by axis, `count` values for each.
     pub fn repulsion(axes: &[f32], count: usize, forces: &mut [f32]) -> f32 {
         let mut weights = vec![0.0; count];
         let mut sums = vec![0.0; count];

@@ -1,6 +1,6 @@
 //! The activation and the optimiser.
 
-use super::math::{exp, larger, smaller};
+use super::math::{exp, larger, rough_inverse_root, smaller};
 use crate::kernel::vectorised;
 
 /// One step of Adam (Kingma and Ba 2015), with its bias corrections folded into the rate.
@@ -28,7 +28,7 @@ vectorised! {
         for (((&gradient, weight), mean), square) in gradient.iter().zip(weights).zip(means).zip(squares) {
             *mean += (1.0 - AdamStep::MOMENTUM) * (gradient - *mean);
             *square += (1.0 - step.memory) * (gradient * gradient - *square);
-            *weight -= step.rate * *mean / (square.sqrt() + 1e-7);
+            *weight -= step.rate * *mean * rough_inverse_root(*square + 1e-14);
         }
     }
 

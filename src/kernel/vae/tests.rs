@@ -1,5 +1,6 @@
 //! Each kernel against its textbook formula, at every width.
 
+use ndarray::{Array2, ShapeBuilder};
 use proptest::{
     collection::vec,
     prelude::*,
@@ -60,7 +61,7 @@ fn check_likelihood(
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 12, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn binomial_is_the_cross_entropy_of_two_draws(rows in cells((0..=4).prop_map(|n| n as f32 / 2.0))) {
@@ -98,7 +99,19 @@ proptest! {
             for count in 1..=3 {
                 adam(width, AdamStep::new(0.5, 0.99, count), &gradient, &mut weights, &mut means, &mut squares);
             }
-            prop_assert!(weights.iter().zip(&gradient).all(|(&w, g)| close(w, f64::from(-1.5 * g.signum()), 1e-4)));
+            prop_assert!(weights.iter().zip(&gradient).all(|(&w, g)| close(w, f64::from(-1.5 * g.signum()), 2e-3)));
+        }
+    }
+
+    #[test]
+    fn products_match_ndarray(rows in 1..20usize, depth in 0..9usize, columns in prop_oneof![1..70usize, Just(128)], across: bool) {
+        let a = Array2::from_shape_fn((rows, depth).set_f(across), |(i, k)| (i * 3 + k) as f32);
+        let b = Array2::from_shape_fn((depth, columns), |(k, j)| k as f32 - j as f32);
+        for width in Width::available() {
+            let mut out = Array2::ones((rows, columns));
+            multiply(width, out.view_mut(), Outcome::Replace, a.view(), b.view(), &[&[0.0; 99]]);
+            multiply(width, out.view_mut(), Outcome::Add, a.view(), b.view(), &[]);
+            prop_assert_eq!(out, a.dot(&b) * 2.0);
         }
     }
 
@@ -143,9 +156,10 @@ proptest! {
         let count = points.len();
         let axes: Vec<f32> = (0..2).flat_map(|axis| points.iter().map(move |point| f32::from(point[axis]))).collect();
         let gap = |i: usize, j: usize, axis: usize| f64::from(points[i][axis] - points[j][axis]);
+        let products: Vec<f32> = (0..count * count).map(|k| (k / count, k % count)).map(|(i, j)| axes[i] * axes[j] + axes[count + i] * axes[count + j]).collect();
         let squared = |i, j| gap(i, j, 0).powi(2) + gap(i, j, 1).powi(2);
         for width in Width::available() {
-            let (found, mut forces) = (nearest(width, &axes, count), vec![0.0; 2 * count]);
+            let (found, mut forces) = (nearest(width, &products, count), vec![0.0; 2 * count]);
             let sum = repulsion(width, &axes, count, &mut forces);
             let mut expected_sum = 0.0;
             for i in 0..count {

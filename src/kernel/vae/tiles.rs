@@ -1,6 +1,9 @@
 //! From stored calls to tiles, and sums along a tile's rows.
 
-use super::{LANES, math::total};
+use super::{
+    LANES,
+    math::{total, unless_missing},
+};
 use crate::kernel::vectorised;
 
 /// The variants of one sample that a `u32` holds.
@@ -19,15 +22,16 @@ vectorised! {
 
     /// Fills up to 16 rows of a tile with dosages, from one word a sample.
     pub fn unpack_words(words: &[u32], rows: &mut [f32]) {
-        for (slot, row) in rows.chunks_exact_mut(words.len()).enumerate() {
-            let (low, high) = (1 << (2 * slot), 2 << (2 * slot));
-            for (cells, words) in row.as_chunks_mut::<LANES>().0.iter_mut().zip(words.as_chunks::<LANES>().0) {
-                let words = *words;
-                for lane in 0..LANES {
-                    let even = if words[lane] & high == 0 { 2.0 } else { 1.0 };
-                    let odd = if words[lane] & high == 0 { f32::NAN } else { 0.0 };
-                    cells[lane] = if words[lane] & low == 0 { even } else { odd };
-                }
+        let vectors = words.len() / LANES;
+        let rows = rows.as_chunks_mut::<LANES>().0;
+        for (vector, mut words) in words.as_chunks::<LANES>().0.iter().copied().enumerate() {
+            for cells in rows[vector..].iter_mut().step_by(vectors) {
+                // The codes 0, 2 and 3 are the dosages 2, 1 and 0; the code 1 gets all the bits of NaN.
+                *cells = std::array::from_fn(|lane| {
+                    let code = (words[lane] & 3) as i32;
+                    f32::from_bits(((3 - code).min(2) as f32).to_bits() | u32::from(code == 1).wrapping_neg())
+                });
+                words = std::array::from_fn(|lane| words[lane] >> 2);
             }
         }
     }
@@ -35,11 +39,7 @@ vectorised! {
     /// Takes each row's centre from it and scales it. Missing values become 0.
     pub fn standardise(tile: &mut [f32], centres: &[f32], scale: f32) {
         for (row, &centre) in tile.chunks_exact_mut(tile.len() / centres.len()).zip(centres) {
-            for cells in row.as_chunks_mut::<LANES>().0 {
-                for cell in cells {
-                    *cell = if cell.is_nan() { 0.0 } else { (*cell - centre) * scale };
-                }
-            }
+            row.iter_mut().for_each(|cell| *cell = unless_missing(*cell, (*cell - centre) * scale));
         }
     }
 
@@ -62,9 +62,8 @@ vectorised! {
             let [mut count, mut sum, mut squares] = [[0.0; LANES]; 3];
             for cells in row.as_chunks::<LANES>().0 {
                 for lane in 0..LANES {
-                    let missing = cells[lane].is_nan();
-                    let value = if missing { 0.0 } else { cells[lane] };
-                    count[lane] += if missing { 0.0 } else { 1.0 };
+                    let value = unless_missing(cells[lane], cells[lane]);
+                    count[lane] += unless_missing(cells[lane], 1.0);
                     sum[lane] += value;
                     squares[lane] += value * value;
                 }

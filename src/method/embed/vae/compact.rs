@@ -100,15 +100,16 @@ impl Compact<'_> {
 
         let mut scores =
             Scores { scores: self.scores.view(), precisions: self.axes.precisions.mapv(|x| x as f32) };
-        let pace = Pace::Fixed { warm_up: 0.03 };
-        let schedule = Schedule {
-            epochs: epochs(tune("S1", 1500.0) as usize, 40),
-            batch,
-            network_rate: rate,
-            head_rate: 0.0,
-            pace,
-        };
-        train(&mut model, &mut scores, self.split, &schedule, &mut random, progress)?;
+        let phases = [
+            (tune("S0", 300.0) as usize, tune("P0", 1.0), tune("M0", 0.3)),
+            (tune("S1", 1200.0) as usize, tune("P1", 0.15), tune("M1", 0.0)),
+        ];
+        for (steps, pull, offset) in phases {
+            model.layout = Some(self.layout(size, pull as f32, offset as f32));
+            let (epochs, pace) = (epochs(steps, steps / 40), Pace::Fixed { warm_up: 50.0 / steps as f64 });
+            let schedule = Schedule { epochs, batch, network_rate: rate, head_rate: 0.0, pace };
+            train(&mut model, &mut scores, self.split, &schedule, &mut random, progress)?;
+        }
 
         // This prior shrinks the weights on a PC by its reliability.
         let ridge = self
@@ -145,18 +146,12 @@ impl Compact<'_> {
         } else {
             -1.0
         });
-        let layout = Layout {
-            axes: self.inputs.view(),
-            metric: (size.depth > 0).then(|| (&self.axes.sds / self.axes.sds[0]).mapv(|x| x as f32)),
-            // What the PCs can explain, so that the balance holds for any amount of data.
-            weight: (self.axes.precisions.sum() / 2.0).max(1.0) as f32,
-        };
         Autoencoder {
             front: Front::Axes(self.inputs.view()),
             encoder,
             decoder,
             variational: true,
-            layout: Some(layout),
+            layout: None,
         }
     }
 }

@@ -11,8 +11,7 @@ use super::{
 };
 use crate::kernel::{
     Width,
-    linalg::{add_product, product_into},
-    vae::{self, AdamStep, Tile},
+    vae::{self, AdamStep, Outcome, Tile, multiply},
 };
 
 /// Data as the layer reads them: `(value - centre) * scale`, and 0 where missing.
@@ -56,8 +55,18 @@ impl<'a> WideInput<'a> {
         let zeros = || Array2::zeros((samples.len(), self.bias.values.len()));
         let of_block = |(block, weights): &(Range<usize>, Weights)| {
             let (mut batch, mut sums) = (self.data.observed.batch(samples), zeros());
-            for (tile, weights) in tiles(block).zip(weights.values.axis_chunks_iter(Axis(0), Tile::ROWS)) {
-                add_product(sums.view_mut(), self.data.read(&mut batch, tile, samples.len()).t(), weights);
+            for tile in tiles(block) {
+                let rows = tile.start - block.start..tile.end - block.start;
+                let ([next, ..], inputs) =
+                    (weights.tile_from(rows.end), self.data.read(&mut batch, tile, samples.len()));
+                multiply(
+                    Width::widest(),
+                    sums.view_mut(),
+                    Outcome::Add,
+                    inputs.t(),
+                    weights.values.slice(s![rows, ..]),
+                    &[next],
+                );
             }
             sums
         };
@@ -82,7 +91,11 @@ impl<'a> WideInput<'a> {
             let mut for_weights = Array2::zeros((Tile::ROWS, gradient.ncols()));
             for tile in tiles(block) {
                 let inputs = self.data.read(&mut batch, tile.clone(), samples.len());
-                product_into(for_weights.slice_mut(s![..tile.len(), ..]), inputs, gradient.view());
+                let (filled, ahead) = (
+                    for_weights.slice_mut(s![..tile.len(), ..]),
+                    weights.tile_from(tile.start - block.start),
+                );
+                multiply(Width::widest(), filled, Outcome::Replace, inputs, gradient.view(), &ahead);
                 let filled = &cells(&for_weights)[..tile.len() * gradient.ncols()];
                 weights.update(tile.start - block.start, filled, step);
             }

@@ -5,37 +5,36 @@
 //! drawn afresh, so no fixed set of neighbours can harden into a clump. The other is a weak pull
 //! towards the leading PCs, which gives every seed the same arrangement.
 
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, Axis};
 
-use super::network::{cells, cells_mut};
+use super::network::{cells, cells_mut, product};
 use crate::kernel::{
     Width,
     vae::{self, NEIGHBOURS},
 };
 
-/// The weight of the pull, beside 1 for the neighbours.
-const PULL: f32 = 0.15;
 /// The spread of a batch in the units of the t kernel, over the square root of its size.
 const SPREAD: f32 = 2.0;
 
-pub(super) struct Layout<'a> {
-    /// Samples × scaled PCs, as the encoder reads them.
-    pub axes: ArrayView2<'a, f32>,
-    /// The factor for each axis in distances between samples; `None` leaves the pull alone.
-    pub metric: Option<Array1<f32>>,
+pub(super) struct Layout {
+    /// Samples × axes: where neighbours are sought. `None` leaves the pull alone.
+    pub points: Option<Array2<f32>>,
+    /// Samples × latent axes: where the means are pulled.
+    pub anchors: Array2<f32>,
+    /// The weight of the pull, beside 1 for the neighbours.
+    pub pull: f32,
     /// The weight of both terms, in nats a sample.
     pub weight: f32,
 }
 
-impl Layout<'_> {
+impl Layout {
     /// The gradient for the means of a batch.
     pub fn gradient(&self, samples: &[usize], means: &Array2<f32>) -> Array2<f32> {
-        let axes = self.axes.select(Axis(0), samples);
-        let leading = s![.., ..means.ncols().min(axes.ncols())];
-        let mut gradient = means * PULL;
-        gradient.slice_mut(leading).scaled_add(-PULL, &axes.slice(leading));
-        if let Some(metric) = self.metric.as_ref().filter(|_| samples.len() > NEIGHBOURS) {
-            let neighbours = vae::nearest(Width::widest(), cells(&by_axis(&(axes * metric))), samples.len());
+        let mut gradient = (means - self.anchors.select(Axis(0), samples)) * self.pull;
+        if let Some(points) = self.points.as_ref().filter(|_| samples.len() > NEIGHBOURS) {
+            let points = points.select(Axis(0), samples);
+            let products = product(points.view(), by_axis(&points).view());
+            let neighbours = vae::nearest(Width::widest(), cells(&products), samples.len());
             gradient += &neighbour_gradient(&neighbours, means).t();
         }
         gradient * self.weight

@@ -90,7 +90,7 @@ pub(super) struct Autoencoder<'a> {
     /// Whether it samples and pays the KL term.
     pub variational: bool,
     /// A further term on the means, in training only.
-    pub layout: Option<Layout<'a>>,
+    pub layout: Option<Layout>,
 }
 
 impl Autoencoder<'_> {

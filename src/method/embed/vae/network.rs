@@ -5,8 +5,7 @@ use rand::Rng;
 
 use crate::kernel::{
     Width,
-    linalg::product,
-    vae::{self, AdamStep},
+    vae::{self, AdamStep, Outcome, Tile},
 };
 
 pub(super) type Random = rand_xoshiro::Xoshiro256PlusPlus;
@@ -18,6 +17,13 @@ pub(super) fn cells(matrix: &Array2<f32>) -> &[f32] {
 
 pub(super) fn cells_mut(matrix: &mut Array2<f32>) -> &mut [f32] {
     matrix.as_slice_mut().expect("standard layout")
+}
+
+/// `a b`.
+pub(super) fn product(a: ArrayView2<f32>, b: ArrayView2<f32>) -> Array2<f32> {
+    let mut out = Array2::zeros((a.nrows(), b.ncols()));
+    vae::multiply(Width::widest(), out.view_mut(), Outcome::Replace, a, b, &[]);
+    out
 }
 
 /// A matrix that Adam trains.
@@ -43,6 +49,13 @@ impl Weights {
         Self::new(Array2::from_shape_simple_fn((rows, columns), || {
             limit * (2.0 * random.r#gen::<f32>() - 1.0)
         }))
+    }
+
+    /// The values and both moments of up to a tile's rows, for fetching ahead.
+    pub fn tile_from(&self, first_row: usize) -> [&[f32]; 3] {
+        let [start, end] =
+            [0, Tile::ROWS].map(|rows| ((first_row + rows) * self.values.ncols()).min(self.values.len()));
+        [cells(&self.values), &self.mean_gradient, &self.mean_square].map(|cells| &cells[start..end])
     }
 
     /// Takes a step for the rows that `gradient` covers, from `first_row` on.

@@ -9,21 +9,24 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::{
-    data::{Coding, Genotypes},
+    data::{Coding, Genotypes, pick},
     kernel::{
         Width,
         vae::{self, CALLS_PER_WORD, LANES, Tile},
     },
 };
 
-const WORDS_PER_TILE: usize = Tile::ROWS / CALLS_PER_WORD;
+/// One sample's 2-bit calls at a strip of variants: as many as fill a cache line.
+type Line = [u32; WORDS_PER_STRIP];
+const WORDS_PER_STRIP: usize = 16;
+const STRIP: usize = WORDS_PER_STRIP * CALLS_PER_WORD;
 /// Enough tasks for many threads, and few enough that adding up their results costs little.
-const MOST_BLOCKS: usize = 24;
+const MOST_BLOCKS: usize = 16;
 const FEWEST_TILES_PER_BLOCK: usize = 2;
 
 enum Store {
-    /// For each tile, each sample's 2-bit calls.
-    Packed(Vec<Vec<[u32; WORDS_PER_TILE]>>),
+    /// For each strip, each sample's line.
+    Packed(Vec<Vec<Line>>),
     /// For each tile, each sample's calls, a byte each.
     Bytes(Vec<Vec<[u8; Tile::ROWS]>>),
     /// Samples × features.
@@ -61,11 +64,14 @@ pub(super) fn tiles(block: &Range<usize>) -> impl Iterator<Item = Range<usize>> 
 impl Observed {
     pub fn of_genotypes(genotypes: &Genotypes, samples: &[usize]) -> Self {
         let features = genotypes.variants().len();
-        let all: Vec<_> = tiles(&(0..features)).collect();
-        let all = all.into_par_iter();
+        let parts = |length| Vec::from_iter(cut(0..features, length)).into_par_iter();
         let store = match genotypes.coding() {
-            Coding::Packed => Store::Packed(all.map(|tile| packed_tile(genotypes, tile, samples)).collect()),
-            Coding::Bytes => Store::Bytes(all.map(|tile| byte_tile(genotypes, tile, samples)).collect()),
+            Coding::Packed => {
+                Store::Packed(parts(STRIP).map(|strip| packed_strip(genotypes, strip, samples)).collect())
+            }
+            Coding::Bytes => {
+                Store::Bytes(parts(Tile::ROWS).map(|tile| byte_tile(genotypes, tile, samples)).collect())
+            }
         };
         Self { store, features }
     }
@@ -88,9 +94,9 @@ impl Observed {
     /// A reader of the tiles of one batch.
     pub fn batch<'a>(&'a self, samples: &'a [usize]) -> Batch<'a> {
         let lanes = padded(samples.len());
-        // Both fills mean "missing", and stay in the padding.
-        let words = vec![0x5555_5555; WORDS_PER_TILE * lanes];
-        Batch { store: &self.store, samples, words, tile: vec![f32::NAN; Tile::ROWS * lanes] }
+        // The code of a missing call, which stays in the padding.
+        let words = vec![0x5555_5555; WORDS_PER_STRIP * lanes];
+        Batch { store: &self.store, samples, strip: None, words, tile: vec![0.0; Tile::ROWS * lanes] }
     }
 
     /// Each feature's moments over `samples`.
@@ -114,12 +120,15 @@ impl Observed {
     /// The sum of `term` over one sample's values.
     pub fn sum_of(&self, sample: usize, term: impl Fn(f64) -> f64) -> f64 {
         match &self.store {
-            Store::Packed(tiles) => {
-                let words = || tiles.iter().flat_map(|tile| tile[sample]);
+            Store::Packed(strips) => {
+                let words: Vec<u32> = strips.iter().flat_map(|strip| strip[sample]).collect();
                 let of_code = |code: u32| {
                     let matches = |word: u32| !(word ^ (code * 0x5555_5555));
-                    let calls =
-                        words().map(matches).map(|bits| (bits & bits >> 1 & 0x5555_5555).count_ones());
+                    let calls = words
+                        .iter()
+                        .copied()
+                        .map(matches)
+                        .map(|bits| (bits & bits >> 1 & 0x5555_5555).count_ones());
                     f64::from(calls.sum::<u32>()) * term(Coding::PACKED_DOSAGES[code as usize].into())
                 };
                 of_code(0) + of_code(2) + of_code(3)
@@ -141,15 +150,15 @@ impl Observed {
     }
 }
 
-fn packed_tile(genotypes: &Genotypes, tile: Range<usize>, samples: &[usize]) -> Vec<[u32; WORDS_PER_TILE]> {
+fn packed_strip(genotypes: &Genotypes, strip: Range<usize>, samples: &[usize]) -> Vec<Line> {
     let bytes = Coding::Packed.row_bytes(genotypes.samples().len());
     let all_missing = vec![0x55; bytes];
-    let mut words = [(); WORDS_PER_TILE].map(|()| vec![0; 4 * bytes]);
-    for slot in 0..Tile::ROWS {
-        let row = if slot < tile.len() { genotypes.row(tile.start + slot) } else { &all_missing };
+    let mut words = [(); WORDS_PER_STRIP].map(|()| vec![0; 4 * bytes]);
+    for slot in 0..STRIP {
+        let row = if slot < strip.len() { genotypes.row(strip.start + slot) } else { &all_missing };
         vae::pack_words(Width::widest(), row, slot % CALLS_PER_WORD, &mut words[slot / CALLS_PER_WORD]);
     }
-    genotypes.done_with(tile);
+    genotypes.done_with(strip);
     samples
         .iter()
         .map(|sample| words.each_ref().map(|words| words[sample % 4 * bytes + sample / 4]))
@@ -169,6 +178,8 @@ fn byte_tile(genotypes: &Genotypes, tile: Range<usize>, samples: &[usize]) -> Ve
 pub(super) struct Batch<'a> {
     store: &'a Store,
     samples: &'a [usize],
+    /// The strip whose words are held, as words × samples.
+    strip: Option<usize>,
     words: Vec<u32>,
     tile: Vec<f32>,
 }
@@ -179,13 +190,17 @@ impl Batch<'_> {
         let (lanes, index) = (padded(self.samples.len()), tile.start / Tile::ROWS);
         let cells = &mut self.tile[..tile.len() * lanes];
         match self.store {
-            Store::Packed(tiles) => {
-                for (lane, &sample) in self.samples.iter().enumerate() {
-                    for (slot, word) in tiles[index][sample].into_iter().enumerate() {
-                        self.words[slot * lanes + lane] = word;
+            Store::Packed(strips) => {
+                let strip = tile.start / STRIP;
+                if self.strip.replace(strip) != Some(strip) {
+                    // Copied first, so that the cache misses overlap.
+                    let lines = pick(&strips[strip], self.samples);
+                    for (slot, words) in self.words.chunks_exact_mut(lanes).enumerate() {
+                        words.iter_mut().zip(&lines).for_each(|(word, line)| *word = line[slot]);
                     }
                 }
-                for (words, rows) in self.words.chunks(lanes).zip(cells.chunks_mut(CALLS_PER_WORD * lanes)) {
+                let words = self.words.chunks(lanes).skip(tile.start % STRIP / CALLS_PER_WORD);
+                for (words, rows) in words.zip(cells.chunks_mut(CALLS_PER_WORD * lanes)) {
                     vae::unpack_words(Width::widest(), words, rows);
                 }
             }

@@ -13,8 +13,7 @@ use super::{
 };
 use crate::kernel::{
     Width,
-    linalg::{add_product, product_into},
-    vae::{self, AdamStep, Tile},
+    vae::{self, AdamStep, Outcome, Tile, multiply},
 };
 
 /// The precision of the normal prior that holds a log variance or dispersion near its start.
@@ -155,7 +154,10 @@ impl Pass<'_> {
         for tile in tiles(&block.features) {
             let rows = tile.start - block.features.start..tile.end - block.features.start;
             let weights = block.weights.values.slice(s![rows.clone(), ..]);
-            self.predict(weights, predictors.slice_mut(s![..rows.len(), ..]));
+            let ([_, means, squares], [next, ..]) =
+                (block.weights.tile_from(rows.start), block.weights.tile_from(rows.end));
+            let ahead = if self.step.is_some() { means } else { next };
+            self.predict(weights, predictors.slice_mut(s![..rows.len(), ..]), ahead);
             tile_losses.fill(0.0);
             target.likelihood.apply(Tile {
                 values: batch.read(tile),
@@ -169,8 +171,9 @@ impl Pass<'_> {
             let Some(step) = self.step else { continue };
 
             let slopes = predictors.slice(s![..rows.len(), ..]);
-            add_product(gradient.view_mut(), weights.t(), slopes);
-            product_into(for_weights.slice_mut(s![..rows.len(), ..]), slopes, self.by_sample.view());
+            multiply(Width::widest(), gradient.view_mut(), Outcome::Add, weights.t(), slopes, &[squares]);
+            let filled = for_weights.slice_mut(s![..rows.len(), ..]);
+            multiply(Width::widest(), filled, Outcome::Replace, slopes, self.by_sample.view(), &[next]);
             self.train_weights(block, rows.clone(), cells_mut(&mut for_weights), step);
             block.bias.update(
                 rows.start,
@@ -184,8 +187,15 @@ impl Pass<'_> {
         (losses, gradient)
     }
 
-    fn predict(&self, weights: ArrayView2<f32>, mut predictors: ArrayViewMut2<f32>) {
-        product_into(predictors.view_mut(), weights, self.by_unit.view());
+    fn predict(&self, weights: ArrayView2<f32>, mut predictors: ArrayViewMut2<f32>, ahead: &[f32]) {
+        multiply(
+            Width::widest(),
+            predictors.view_mut(),
+            Outcome::Replace,
+            weights,
+            self.by_unit.view(),
+            &[ahead],
+        );
         if let Some(offsets) = &self.shared.target.offsets {
             for mut row in predictors.rows_mut() {
                 row.iter_mut().zip(self.samples).for_each(|(cell, &sample)| *cell += offsets[sample]);
