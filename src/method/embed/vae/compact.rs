@@ -13,12 +13,12 @@ use super::{
     layout::Layout,
     likelihood::Target,
     model::{Autoencoder, Front, Head, Scored},
-    network::{Random, Stack, Weights},
+    network::{Random, Stack, Weights, product},
     saved::{Encoder, Entrance},
     split::Split,
     train::{Pace, Schedule, train},
 };
-use crate::{Error, Result, data::Embedding, kernel::vae::AdamStep};
+use crate::{Error, Result, data::Embedding, kernel::vae::AdamStep, method::embed::pca::PcaModel};
 
 /// More samples than these add time and memory, and nothing to so small a network. All are placed.
 const MOST_TRAINING: usize = 20_000;
@@ -112,18 +112,23 @@ impl Compact<'_> {
         }
 
         // This prior shrinks the weights on a PC by its reliability.
-        let ridge = self
+        let mut ridge: Vec<f32> = self
             .axes
             .reliabilities
             .iter()
             .map(|share| (tune("RIDGE", 1.0) * (1.0 / share - 1.0)) as f32)
             .collect();
+        // The saved model must not hold a PC that the PCA withheld as one person's genotypes.
+        let saved = PcaModel::saved_axes(&self.pca.model)?;
+        if saved.contains(&true) {
+            ridge.iter_mut().zip(saved).filter(|(_, saved)| !saved).for_each(|(ridge, _)| *ridge = 1e6);
+        }
         let mut output = self.assessor.baseline.widened(self.axes.len(), ridge);
         let schedule = Schedule {
             epochs: epochs(tune("S2", 200.0) as usize, 4).min(params.max_epochs),
             batch,
-            network_rate: rate * tune("NR", 0.05),
-            head_rate: rate * tune("HR", 8.0),
+            network_rate: rate * tune("NR", 0.02),
+            head_rate: rate * tune("HR", 25.0) * self.pca.variance_fractions[0].sqrt(),
             pace: Pace::Fixed { warm_up: 0.5 },
         };
         let trained = train(&mut model, &mut output, self.split, &schedule, &mut random, progress)?;
@@ -133,6 +138,23 @@ impl Compact<'_> {
         let encoder = Encoder { entrance, stack: model.encoder.clone() };
         let posterior = encoder.posterior(self.pca.coordinates.view())?;
         Ok(self.assessor.candidate(size, model, output, trained, encoder, posterior))
+    }
+
+    /// Anchors each latent axis to its PC, plus `offset` times some of the later PCs.
+    fn layout(&self, size: Size, pull: f32, offset: f32) -> Layout {
+        let (latent, sds) = (self.job.params.latent_dim, self.axes.sds.mapv(|sd| sd as f32));
+        let share = |(pc, axis): (usize, usize)| match pc {
+            _ if pc == axis => 1.0,
+            _ if pc % latent == axis => offset * sds[pc] / sds[latent],
+            _ => 0.0,
+        };
+        Layout {
+            points: (size.depth > 0).then(|| &self.inputs * &sds / sds[0]),
+            anchors: product(self.inputs.view(), Array2::from_shape_fn((sds.len(), latent), share).view()),
+            pull,
+            // What the PCs can explain, so that the balance holds for any amount of data.
+            weight: (self.axes.precisions.sum() / 2.0).max(1.0) as f32,
+        }
     }
 
     fn untrained(&self, size: Size, random: &mut Random) -> Autoencoder<'_> {
