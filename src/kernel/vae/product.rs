@@ -15,14 +15,14 @@ pub enum Outcome {
     Add,
 }
 
-/// `out = a b` or `out += a b`, while `ahead` is brought into the cache.
-pub fn multiply(
+/// `out = a b` or `out += a b`, while each of `ahead`, all of one length, is brought into the cache.
+pub fn multiply<const AHEAD: usize>(
     width: Width,
     out: ArrayViewMut2<f32>,
     outcome: Outcome,
     a: ArrayView2<f32>,
     b: ArrayView2<f32>,
-    ahead: &[&[f32]],
+    ahead: [&[f32]; AHEAD],
 ) {
     assert_eq!((out.dim(), a.ncols()), ((a.nrows(), b.ncols()), b.nrows()));
     #[cfg(target_arch = "x86_64")]
@@ -34,9 +34,9 @@ pub fn multiply(
         // SAFETY: the machine has these instructions, and shapes and layouts were checked.
         return unsafe {
             match b.ncols() {
-                columns if columns % 64 == 0 => avx512::multiply::<4, 4>(out, outcome, a, b, ahead),
-                17.. => avx512::multiply::<8, 2>(out, outcome, a, b, ahead),
-                _ => avx512::multiply::<8, 1>(out, outcome, a, b, ahead),
+                columns if columns % 64 == 0 => avx512::multiply::<4, 4, AHEAD>(out, outcome, a, b, ahead),
+                17.. => avx512::multiply::<8, 2, AHEAD>(out, outcome, a, b, ahead),
+                _ => avx512::multiply::<8, 1, AHEAD>(out, outcome, a, b, ahead),
             }
         };
     }
@@ -61,17 +61,16 @@ mod avx512 {
         ///
         /// # Safety
         /// The shapes must agree, and `out` and `b` be in standard layout.
-        pub unsafe fn multiply<const ROWS: usize, const VECTORS: usize>(
+        pub unsafe fn multiply<const ROWS: usize, const VECTORS: usize, const AHEAD: usize>(
             mut out: ArrayViewMut2<f32>,
             outcome: Outcome,
             a: ArrayView2<f32>,
             b: ArrayView2<f32>,
-            ahead: &[&[f32]],
+            ahead: [&[f32]; AHEAD],
         ) {
             let ((rows, depth), columns) = (a.dim(), b.ncols());
             let (row_stride, depth_stride) = (a.strides()[0], a.strides()[1]);
-            let patches = rows.div_ceil(ROWS) * columns.div_ceil(VECTORS * LANES);
-            let share = ahead.iter().map(|cells| cells.len()).max().unwrap_or(0).div_ceil(patches * LANES) * LANES;
+            let wanted = ahead.first().map_or(0, |cells| cells.len());
             let (out, mut fetched) = (out.as_mut_ptr(), 0);
             for column in (0..columns).step_by(VECTORS * LANES) {
                 let mut masks = [0u16; VECTORS];
@@ -79,13 +78,6 @@ mod avx512 {
                     *mask = ((1u32 << columns.saturating_sub(column + vector * LANES).min(LANES)) - 1) as u16;
                 }
                 for first in (0..rows).step_by(ROWS) {
-                    for cells in ahead {
-                        for cell in (fetched..cells.len().min(fetched + share)).step_by(LANES) {
-                            _mm_prefetch::<_MM_HINT_T1>(cells.as_ptr().wrapping_add(cell).cast());
-                        }
-                    }
-                    fetched += share;
-
                     // Rows past the end repeat the last one, and are not stored.
                     let mut starts = [a.as_ptr(); ROWS];
                     for (row, start) in starts.iter_mut().enumerate() {
@@ -93,6 +85,12 @@ mod avx512 {
                     }
                     let mut sums = [[_mm512_setzero_ps(); VECTORS]; ROWS];
                     for k in 0..depth {
+                        if fetched < wanted {
+                            for cells in ahead {
+                                _mm_prefetch::<_MM_HINT_T1>(cells.as_ptr().wrapping_add(fetched).cast());
+                            }
+                            fetched += LANES;
+                        }
                         let mut right = [_mm512_setzero_ps(); VECTORS];
                         for vector in 0..VECTORS {
                             let from = b.as_ptr().wrapping_add(k * columns + column + vector * LANES);

@@ -109,8 +109,8 @@ proptest! {
         let b = Array2::from_shape_fn((depth, columns), |(k, j)| k as f32 - j as f32);
         for width in Width::available() {
             let mut out = Array2::ones((rows, columns));
-            multiply(width, out.view_mut(), Outcome::Replace, a.view(), b.view(), &[&[0.0; 99]]);
-            multiply(width, out.view_mut(), Outcome::Add, a.view(), b.view(), &[]);
+            multiply(width, out.view_mut(), Outcome::Replace, a.view(), b.view(), [&[0.0; 99]]);
+            multiply(width, out.view_mut(), Outcome::Add, a.view(), b.view(), []);
             prop_assert_eq!(out, a.dot(&b) * 2.0);
         }
     }

@@ -58,7 +58,7 @@ impl Axes {
 
     /// What the encoder multiplies each standardised PC by: 1 for the first, less for weaker ones.
     pub fn gains(&self) -> Array1<f64> {
-        (&self.reliabilities / self.reliabilities[0]).sqrt()
+        (&self.reliabilities / self.reliabilities[0]).powf(super::compact::tune("GP", 0.5))
     }
 
     /// The standardised scores of `samples`.

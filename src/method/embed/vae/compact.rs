@@ -79,14 +79,17 @@ pub(super) fn fit(job: &Job, split: &Split, random: &Random) -> Result<Candidate
         scores: scores.mapv(|x| x as f32),
         axes,
     };
+    let mut tried = Vec::new();
     if pca.informative != Some(0) {
         let best = Candidate::best(job.params.sizes(), |size| compact.train(size, random.clone()))?;
         if best.assessment.finds_structure(pca.informative) {
             return Ok(best);
         }
+        tried = best.tried;
     }
     // A linear map of noise is one cloud. A network, and still more its neighbour term, could tear it.
-    compact.train(Size { depth: 0, width: 0 }, random.clone())
+    let linear = compact.train(Size { depth: 0, width: 0 }, random.clone())?;
+    Ok(Candidate { tried: [tried, linear.tried].concat(), ..linear })
 }
 
 impl Compact<'_> {
@@ -101,8 +104,8 @@ impl Compact<'_> {
         let mut scores =
             Scores { scores: self.scores.view(), precisions: self.axes.precisions.mapv(|x| x as f32) };
         let phases = [
-            (tune("S0", 300.0) as usize, tune("P0", 1.0), tune("M0", 0.3)),
-            (tune("S1", 1200.0) as usize, tune("P1", 0.15), tune("M1", 0.0)),
+            (tune("S0", 300.0) as usize, tune("P0", 1.5), tune("M0", 0.5)),
+            (tune("S1", 1200.0) as usize, tune("P1", 0.25), tune("M1", 0.0)),
         ];
         for (steps, pull, offset) in phases {
             model.layout = Some(self.layout(size, pull as f32, offset as f32));
@@ -127,7 +130,7 @@ impl Compact<'_> {
         let schedule = Schedule {
             epochs: epochs(tune("S2", 200.0) as usize, 4).min(params.max_epochs),
             batch,
-            network_rate: rate * tune("NR", 0.02),
+            network_rate: rate * tune("NR", 0.005),
             head_rate: rate * tune("HR", 25.0) * self.pca.variance_fractions[0].sqrt(),
             pace: Pace::Fixed { warm_up: 0.5 },
         };
@@ -149,7 +152,9 @@ impl Compact<'_> {
             _ => 0.0,
         };
         Layout {
-            points: (size.depth > 0).then(|| &self.inputs * &sds / sds[0]),
+            points: (size.depth > 0).then(|| {
+                &self.inputs * &sds / sds[0] * self.axes.gains().mapv(|g| g.powf(tune("GM", 0.0)) as f32)
+            }),
             anchors: product(self.inputs.view(), Array2::from_shape_fn((sds.len(), latent), share).view()),
             pull,
             // What the PCs can explain, so that the balance holds for any amount of data.

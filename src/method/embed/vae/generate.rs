@@ -11,6 +11,7 @@ use crate::{
     Error, Memory, Result,
     data::{Archive, Coding, Features, Genotypes, Space, wording},
     kernel::linalg::product,
+    method::cluster::ClusterModel,
     params::{default_from_flags, require},
 };
 
@@ -86,8 +87,27 @@ impl GenerateParams {
         Ok(Generated { latent, drawn })
     }
 
-    fn draw_from_cluster(&self, _: &Archive, _: usize, _: &mut Random) -> Result<Array2<f64>> {
-        Err(Error::Data("this model has no clusters".into()))
+    fn draw_from_cluster(&self, model: &Archive, cluster: usize, random: &mut Random) -> Result<Array2<f64>> {
+        let refuse = |why: &str| Err(Error::Data(format!("--cluster {cluster} cannot be drawn from: {why}")));
+        if !model.has("cluster.model") {
+            return refuse("this model has no clusters; fit one with `popscape run`");
+        }
+        let clusters = ClusterModel::from_archive(model)?;
+        if cluster > clusters.k() {
+            return refuse(&format!("the model has {}", wording::count(clusters.k(), "cluster")));
+        }
+        let points = clusters.sample(cluster - 1, self.number, random.r#gen())?;
+        match (clusters.space, Encoder::from_archive(model)?) {
+            (Some(Space::Vae), _) => Ok(points),
+            (Some(Space::Pca), Some(encoder)) if encoder.projection().is_none() => {
+                // PCs that were not clustered on stay at their mean.
+                let mut pcs = Array2::zeros((self.number, points.ncols().max(encoder.inputs())));
+                pcs.slice_mut(s![.., ..points.ncols()]).assign(&points);
+                let posterior = encoder.posterior(pcs.view())?;
+                Ok((posterior.noise(random) + posterior.means).mapv(f64::from))
+            }
+            _ => refuse("the VAE does not read the axes that were clustered; fit with --cluster-on vae"),
+        }
     }
 }
 

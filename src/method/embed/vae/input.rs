@@ -65,7 +65,7 @@ impl<'a> WideInput<'a> {
                     Outcome::Add,
                     inputs.t(),
                     weights.values.slice(s![rows, ..]),
-                    &[next],
+                    [next],
                 );
             }
             sums
@@ -95,7 +95,7 @@ impl<'a> WideInput<'a> {
                     for_weights.slice_mut(s![..tile.len(), ..]),
                     weights.tile_from(tile.start - block.start),
                 );
-                multiply(Width::widest(), filled, Outcome::Replace, inputs, gradient.view(), &ahead);
+                multiply(Width::widest(), filled, Outcome::Replace, inputs, gradient.view(), ahead);
                 let filled = &cells(&for_weights)[..tile.len() * gradient.ncols()];
                 weights.update(tile.start - block.start, filled, step);
             }

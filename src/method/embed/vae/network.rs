@@ -22,7 +22,7 @@ pub(super) fn cells_mut(matrix: &mut Array2<f32>) -> &mut [f32] {
 /// `a b`.
 pub(super) fn product(a: ArrayView2<f32>, b: ArrayView2<f32>) -> Array2<f32> {
     let mut out = Array2::zeros((a.nrows(), b.ncols()));
-    vae::multiply(Width::widest(), out.view_mut(), Outcome::Replace, a, b, &[]);
+    vae::multiply(Width::widest(), out.view_mut(), Outcome::Replace, a, b, []);
     out
 }
 

@@ -171,9 +171,9 @@ impl Pass<'_> {
             let Some(step) = self.step else { continue };
 
             let slopes = predictors.slice(s![..rows.len(), ..]);
-            multiply(Width::widest(), gradient.view_mut(), Outcome::Add, weights.t(), slopes, &[squares]);
+            multiply(Width::widest(), gradient.view_mut(), Outcome::Add, weights.t(), slopes, [squares]);
             let filled = for_weights.slice_mut(s![..rows.len(), ..]);
-            multiply(Width::widest(), filled, Outcome::Replace, slopes, self.by_sample.view(), &[next]);
+            multiply(Width::widest(), filled, Outcome::Replace, slopes, self.by_sample.view(), [next]);
             self.train_weights(block, rows.clone(), cells_mut(&mut for_weights), step);
             block.bias.update(
                 rows.start,
@@ -194,7 +194,7 @@ impl Pass<'_> {
             Outcome::Replace,
             weights,
             self.by_unit.view(),
-            &[ahead],
+            [ahead],
         );
         if let Some(offsets) = &self.shared.target.offsets {
             for mut row in predictors.rows_mut() {

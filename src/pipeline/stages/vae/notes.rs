@@ -11,20 +11,18 @@ const BATTEY: &str = "Battey CJ, Coffing GC, Kern AD (2021). Visualizing populat
 const MAATEN: &str = "van der Maaten L, Hinton G (2008). Visualizing data using t-SNE. Journal of Machine Learning Research 9, 2579-2605.";
 
 pub fn tell(vae: &Vae, params: &VaeParams, matrix: Matrix, context: &mut Context) {
-    let Assessment { held_out, gain, standard_error, .. } = vae.assessment;
+    let Assessment { held_out, gain, .. } = vae.assessment;
     let name = if params.architecture == Architecture::Autoencoder { "autoencoder" } else { "VAE" };
     let baseline = if vae.likelihood == Likelihood::Binomial { "allele frequencies" } else { "gene means" };
-    let measure = format!(
-        "on {}, its gain over {baseline} alone is {gain:.1} nats a sample (standard error {standard_error:.1})",
-        count(held_out, "held-out sample")
-    );
-    if vae.embedding.informative == Some(0) {
-        context.finding(format!(
-            "No structure was found by the {name}: {measure}. Read no groups into its picture."
-        ));
-    } else {
-        context.finding(format!("The {name} found structure: {measure}."));
-    }
+    let rival = format!("{} better than {baseline} alone", count(held_out, "held-out sample"));
+    let measure = format!("a gain in log-likelihood of {:.1} a sample", (gain * 10.0).round() / 10.0 + 0.0);
+    context.finding(match vae.embedding.informative {
+        Some(0) => format!(
+            "With the {name}, no structure was found: it does not predict {rival} ({measure}). \
+             Read no groups into its picture."
+        ),
+        _ => format!("The {name} found structure: it predicts {rival} ({measure})."),
+    });
     if params.search_network_sizes && vae.size.depth > 0 {
         let (tried, kept) = (count(vae.tried.len(), "network"), layers(vae.size));
         context.decision(
