@@ -114,6 +114,28 @@ fn generated_genotypes_have_the_frequencies_of_the_whole_or_of_one_cluster() {
 }
 
 #[test]
+fn a_saved_encoder_puts_its_own_samples_back_in_their_groups() {
+    let workspace = Workspace::new();
+    simulate(&workspace, 60, 3, 2);
+    for architecture in ["compact", "popvae"] {
+        vae(&workspace, "in.vcf", "fit", &["--architecture", architecture, "--max-epochs", "50"]);
+        workspace.run(&[
+            "project",
+            "in.vcf",
+            "--model",
+            "fit/model.safetensors",
+            "-o",
+            "new",
+            "--no-figures",
+        ]);
+        let (fitted, placed) =
+            (workspace.numbers("fit/vae.tsv", "mean1"), workspace.numbers("new/projected.tsv", "vae1"));
+        let moved: f64 = fitted.iter().zip(placed).map(|(a, b)| (a - b).powi(2)).sum();
+        assert!(moved < 0.1 * fitted.iter().map(|a| a * a).sum::<f64>(), "{architecture}: {moved}");
+    }
+}
+
+#[test]
 fn popvae_takes_its_own_spellings_and_keeps_the_best_network() {
     let workspace = Workspace::new();
     simulate(&workspace, 60, 3, 4);
@@ -144,7 +166,7 @@ fn a_model_of_counts_separates_the_treatments_and_generates_counts() {
     let workspace = Workspace::new();
     let messages = vae(&workspace, &test_data("expression/counts.tsv"), "fit", &[]);
     assert!(messages.contains("found structure"), "{messages}");
-    assert!(workspace.text("fit/run.json").contains("negative binomial"));
+    assert!(String::from_utf8_lossy(&workspace.bytes("fit/model.safetensors")).contains("negative-binomial"));
     assert_eq!(purity(&workspace, "fit/vae.tsv", "mean", 2), 1.0);
     workspace.run(&["generate", "--model", "fit/model.safetensors", "-n", "5", "-o", "new"]);
     let counts = workspace.numbers("new/generated.tsv", "generated5");

@@ -61,6 +61,7 @@ mod avx512 {
         ///
         /// # Safety
         /// The shapes must agree, and `out` and `b` be in standard layout.
+        #[expect(clippy::needless_range_loop, reason = "constant indexes keep the sums in registers")]
         pub unsafe fn multiply<const ROWS: usize, const VECTORS: usize, const AHEAD: usize>(
             mut out: ArrayViewMut2<f32>,
             outcome: Outcome,

@@ -13,6 +13,7 @@ use crate::{
 /// How many PCs are read where it is not known how many are real.
 const UNTESTED: usize = 16;
 const LEAST_RELIABILITY: f64 = 0.02;
+const REGIONAL_RELIABILITY: f64 = 1e-5;
 
 pub(super) struct Axes {
     /// Each PC's mean.
@@ -41,7 +42,11 @@ impl Axes {
         let lower = upper * ((1.0 - shape) / (1.0 + shape)).powi(2);
         let fractions = Array1::from(fractions[..count].to_vec());
         let reliability = |x: f64| (((x - upper) * (x - lower)).sqrt() / x).max(LEAST_RELIABILITY);
-        let reliabilities = fractions.mapv(reliability);
+        let mut reliabilities = fractions.mapv(reliability);
+        // An inversion would split every population in three.
+        for pc in pca.regional().into_iter().filter(|&pc| pc < count) {
+            reliabilities[pc] = REGIONAL_RELIABILITY;
+        }
         let noise = (1.0 - fractions.sum()).max(0.05) / features as f64;
         let scores = pca.coordinates.slice(s![.., ..count]);
         Self {
@@ -56,9 +61,9 @@ impl Axes {
         self.sds.len()
     }
 
-    /// What the encoder multiplies each standardised PC by: 1 for the first, less for weaker ones.
+    /// What the encoder multiplies each standardised PC by: 1 for the most reliable, less for others.
     pub fn gains(&self) -> Array1<f64> {
-        (&self.reliabilities / self.reliabilities[0]).powf(super::compact::tune("GP", 0.5))
+        (&self.reliabilities / self.reliabilities.fold(0.0, |most, share| share.max(most))).sqrt()
     }
 
     /// The standardised scores of `samples`.

@@ -24,9 +24,21 @@ use crate::{Error, Result, data::Embedding, kernel::vae::AdamStep, method::embed
 const MOST_TRAINING: usize = 20_000;
 const MOST_HELD_OUT: usize = 1024;
 
-pub(super) fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |x| x.parse().unwrap())
+/// A stretch of training on the PCs.
+#[derive(Clone, Copy)]
+struct Stretch {
+    steps: usize,
+    /// The weight of the pull towards the anchors, beside 1 for the neighbours.
+    pull: f32,
+    /// How much of the later PCs the anchors take in.
+    offset: f32,
 }
+
+/// Groups that the leading PCs lay on top of each other would part in a direction left to chance. A
+/// strong pull towards anchors that differ on later PCs settles it first.
+const STRETCHES: [Stretch; 2] =
+    [Stretch { steps: 300, pull: 1.5, offset: 0.5 }, Stretch { steps: 1200, pull: 0.2, offset: 0.1 }];
+const STEPS_ON_DATA: usize = 200;
 
 /// A Gaussian likelihood for the standardised PCs.
 struct Scores<'a> {
@@ -95,46 +107,32 @@ pub(super) fn fit(job: &Job, split: &Split, random: &Random) -> Result<Candidate
 impl Compact<'_> {
     fn train(&self, size: Size, mut random: Random) -> Result<Candidate> {
         let mut model = self.untrained(size, &mut random);
-        let (params, progress) = (self.job.params, self.job.progress);
-        let training = self.split.training.len();
-        let batch = params.batch_size.unwrap_or((training / 4).clamp(16, 256));
-        let epochs = |steps: usize, fewest: usize| steps.div_ceil(training.div_ceil(batch)).max(fewest);
-        let rate = params.learning_rate.unwrap_or(0.004);
-
-        let mut scores =
-            Scores { scores: self.scores.view(), precisions: self.axes.precisions.mapv(|x| x as f32) };
-        let phases = [
-            (tune("S0", 300.0) as usize, tune("P0", 1.5), tune("M0", 0.5)),
-            (tune("S1", 1200.0) as usize, tune("P1", 0.25), tune("M1", 0.0)),
-        ];
-        for (steps, pull, offset) in phases {
-            model.layout = Some(self.layout(size, pull as f32, offset as f32));
-            let (epochs, pace) = (epochs(steps, steps / 40), Pace::Fixed { warm_up: 50.0 / steps as f64 });
-            let schedule = Schedule { epochs, batch, network_rate: rate, head_rate: 0.0, pace };
-            train(&mut model, &mut scores, self.split, &schedule, &mut random, progress)?;
+        let precisions = self.axes.precisions.mapv(|x| x as f32);
+        let mut scores = Scores { scores: self.scores.view(), precisions };
+        for stretch in STRETCHES {
+            model.layout = Some(self.layout(size, stretch));
+            train(
+                &mut model,
+                &mut scores,
+                self.split,
+                &self.schedule(stretch.steps),
+                &mut random,
+                self.job.progress,
+            )?;
         }
 
-        // This prior shrinks the weights on a PC by its reliability.
-        let mut ridge: Vec<f32> = self
-            .axes
-            .reliabilities
-            .iter()
-            .map(|share| (tune("RIDGE", 1.0) * (1.0 / share - 1.0)) as f32)
-            .collect();
-        // The saved model must not hold a PC that the PCA withheld as one person's genotypes.
-        let saved = PcaModel::saved_axes(&self.pca.model)?;
-        if saved.contains(&true) {
-            ridge.iter_mut().zip(saved).filter(|(_, saved)| !saved).for_each(|(ridge, _)| *ridge = 1e6);
-        }
-        let mut output = self.assessor.baseline.widened(self.axes.len(), ridge);
+        let mut output = self.assessor.baseline.widened(self.axes.len(), self.ridge()?);
+        let usual = self.schedule(STEPS_ON_DATA);
         let schedule = Schedule {
-            epochs: epochs(tune("S2", 200.0) as usize, 4).min(params.max_epochs),
-            batch,
-            network_rate: rate * tune("NR", 0.005),
-            head_rate: rate * tune("HR", 25.0) * self.pca.variance_fractions[0].sqrt(),
+            epochs: usual.epochs.min(self.job.params.max_epochs),
+            // At a higher rate the decoder inflates its units to evade the ridge, and overfits.
+            network_rate: usual.network_rate / 200.0,
+            // The weights that are to be reached grow with the strength of the structure.
+            head_rate: usual.network_rate * 25.0 * self.pca.variance_fractions[0].sqrt(),
             pace: Pace::Fixed { warm_up: 0.5 },
+            ..usual
         };
-        let trained = train(&mut model, &mut output, self.split, &schedule, &mut random, progress)?;
+        let trained = train(&mut model, &mut output, self.split, &schedule, &mut random, self.job.progress)?;
 
         let scales = self.axes.gains() / &self.axes.sds;
         let entrance = Entrance::Axes { centres: self.axes.centres.clone(), scales };
@@ -143,18 +141,39 @@ impl Compact<'_> {
         Ok(self.assessor.candidate(size, model, output, trained, encoder, posterior))
     }
 
-    /// Anchors each latent axis to its PC, plus `offset` times some of the later PCs.
-    fn layout(&self, size: Size, pull: f32, offset: f32) -> Layout {
-        let (latent, sds) = (self.job.params.latent_dim, self.axes.sds.mapv(|sd| sd as f32));
+    /// At least so many steps, and more where they would make few epochs.
+    fn schedule(&self, steps: usize) -> Schedule {
+        let (params, training) = (self.job.params, self.split.training.len());
+        let batch = params.batch_size.unwrap_or((training / 4).clamp(16, 256));
+        Schedule {
+            epochs: steps.div_ceil(training.div_ceil(batch)).max(steps / 50),
+            batch,
+            network_rate: params.learning_rate.unwrap_or(0.004),
+            head_rate: 0.0,
+            pace: Pace::Fixed { warm_up: 50.0 / steps as f64 },
+        }
+    }
+
+    /// The prior that shrinks the last layer's weights on each PC by its reliability. A PC that the
+    /// PCA withheld from the saved model, as one person's genotypes, gets no weight here either.
+    fn ridge(&self) -> Result<Vec<f32>> {
+        let saved = PcaModel::saved_axes(&self.pca.model)?;
+        let withheld = |pc: usize| saved.contains(&true) && saved.get(pc) == Some(&false);
+        let precision =
+            |(pc, share): (usize, &f64)| if withheld(pc) { 1e6 } else { (1.0 / share - 1.0) as f32 };
+        Ok(self.axes.reliabilities.iter().enumerate().map(precision).collect())
+    }
+
+    fn layout(&self, size: Size, Stretch { pull, offset, .. }: Stretch) -> Layout {
+        let (latent, sds, linear) = (self.job.params.latent_dim, &self.axes.sds, size.depth == 0);
         let share = |(pc, axis): (usize, usize)| match pc {
             _ if pc == axis => 1.0,
-            _ if pc % latent == axis => offset * sds[pc] / sds[latent],
+            _ if pc % latent == axis && !linear => offset * (sds[pc] / sds[latent]) as f32,
             _ => 0.0,
         };
+        let metric = (sds / sds[0] * self.axes.gains().sqrt()).mapv(|x| x as f32);
         Layout {
-            points: (size.depth > 0).then(|| {
-                &self.inputs * &sds / sds[0] * self.axes.gains().mapv(|g| g.powf(tune("GM", 0.0)) as f32)
-            }),
+            points: (!linear).then(|| &self.scores * &metric),
             anchors: product(self.inputs.view(), Array2::from_shape_fn((sds.len(), latent), share).view()),
             pull,
             // What the PCs can explain, so that the balance holds for any amount of data.
@@ -168,11 +187,8 @@ impl Compact<'_> {
         let mut encoder = Stack::new(&[&[axes], &hidden[..], &[2 * latent]].concat(), false, random);
         let decoder = Stack::new(&[&[latent], &hidden[..], &[axes]].concat(), false, random);
         // Narrow posteriors at first let the decoder see where the samples are.
-        encoder.layers[size.depth].bias.values.slice_mut(s![.., latent..]).fill(if size.depth > 0 {
-            -4.0
-        } else {
-            -1.0
-        });
+        let log_variance = if size.depth > 0 { -4.0 } else { -1.0 };
+        encoder.layers[size.depth].bias.values.slice_mut(s![.., latent..]).fill(log_variance);
         Autoencoder {
             front: Front::Axes(self.inputs.view()),
             encoder,

@@ -37,9 +37,9 @@ default_from_flags!(GenerateParams);
 #[derive(Clone, Debug)]
 pub enum Drawn {
     /// Diploid calls at the model's variants.
-    Genotypes(Genotypes),
+    Genotypes(Box<Genotypes>),
     /// Counts at a size factor of 1, or values on the scale that the model was fitted on.
-    Table(Features),
+    Table(Box<Features>),
 }
 
 /// New samples.
@@ -81,8 +81,8 @@ impl GenerateParams {
         let draws = Draws { decoder: &decoder, units, seed: random.r#gen() };
         let samples = (1..=self.number).map(|sample| format!("generated{sample}")).collect();
         let drawn = match decoder.likelihood {
-            Likelihood::Binomial => Drawn::Genotypes(draws.genotypes(model, samples)?),
-            _ => Drawn::Table(draws.table(model, samples)?),
+            Likelihood::Binomial => Drawn::Genotypes(draws.genotypes(model, samples)?.into()),
+            _ => Drawn::Table(draws.table(model, samples)?.into()),
         };
         Ok(Generated { latent, drawn })
     }

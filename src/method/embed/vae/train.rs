@@ -109,7 +109,7 @@ pub(super) fn train(
             }
             Pace::Patient { patience } if epoch - trained.kept >= patience => break,
             Pace::Patient { patience } => {
-                halvings += i32::from((epoch - trained.kept) % (patience / 4).max(1) == 0)
+                halvings += i32::from((epoch - trained.kept).is_multiple_of((patience / 4).max(1)))
             }
         }
     }
