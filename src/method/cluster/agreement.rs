@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, Axis};
 
+use super::Analysis;
 use crate::data::{Clustering, Groups};
 
 /// How many samples each pair of labels from two labellings share.
@@ -67,8 +68,10 @@ pub struct Suspect {
 /// The samples that lie, beyond doubt, apart from a group that otherwise keeps together.
 ///
 /// A group is at home in each cluster where it is more than a stray. Nine in ten of the group, or
-/// all but one, must be at home, and a suspect has under 0.1% probability of being so.
-pub fn suspects(groups: &Groups, clustering: &Clustering) -> Vec<Suspect> {
+/// all but one, must be at home, and a suspect has under 0.1% probability of being so, and lies
+/// across a gap from every home.
+pub fn suspects(groups: &Groups, analysis: &Analysis) -> Vec<Suspect> {
+    let Analysis { clustering, touching, is_continuum, .. } = analysis;
     let CrossTable(counts) = CrossTable::of_groups(groups, clustering);
     let (group_sizes, cluster_sizes) = (counts.sum_axis(Axis(1)), counts.sum_axis(Axis(0)));
     let at_home = |group: usize, cluster: usize| {
@@ -77,11 +80,13 @@ pub fn suspects(groups: &Groups, clustering: &Clustering) -> Vec<Suspect> {
             || 4 * count > group_sizes[group].min(cluster_sizes[cluster])
     };
     let suspect = |(sample, &group): (usize, &Option<usize>)| {
-        let (group, cluster) = (group?, clustering.labels[sample]);
+        let cluster = clustering.labels[sample];
+        let group = group.filter(|&group| !at_home(group, cluster))?;
         let homes = || (0..clustering.k).filter(|&cluster| at_home(group, cluster));
         let strays = group_sizes[group] - homes().map(|home| counts[[group, home]]).sum::<usize>();
         let belongs: f64 = homes().map(|home| clustering.memberships[[sample, home]]).sum();
-        if strays > (group_sizes[group] / 10).max(1) || belongs >= 1e-3 {
+        let is_next_door = homes().any(|home| touching.contains(&[home.min(cluster), home.max(cluster)]));
+        if strays > (group_sizes[group] / 10).max(1) || belongs >= 1e-3 || is_next_door || *is_continuum {
             return None;
         }
         let resembles = (0..groups.names.len()).max_by_key(|&other| counts[[other, cluster]])?;

@@ -2,16 +2,15 @@
 
 use std::cmp::Reverse;
 
-use ndarray::{Array2, Axis, s};
-use rayon::prelude::*;
+use ndarray::{Array2, s};
 
 use super::{
-    Candidate, ClusterModel, ClusterParams, Component, Covariance, KRange, Method, Mixture, Points,
-    gaps::is_continuum,
+    Candidate, ClusterModel, ClusterParams, Component, KRange, Method, Mixture, Points,
+    gaps::{is_continuum, touching},
     partition::{Job, Partition},
+    review::{divide, join},
     silhouette::Survey,
     stability::stability,
-    substructure::populations,
     summary::{members, most_probable},
 };
 use crate::{
@@ -30,7 +29,8 @@ pub struct Analysis {
     pub clustering: Clustering,
     /// What assigns new points.
     pub model: ClusterModel,
-    /// The parameters with every choice filled in. Its `k` counts components, before any was divided.
+    /// The parameters with every choice filled in. Its `k` counts components after any were joined,
+    /// and before any was divided.
     pub settled: ClusterParams,
     /// The divisions that were considered.
     pub candidates: Vec<Candidate>,
@@ -44,6 +44,8 @@ pub struct Analysis {
     pub silhouettes: Vec<f64>,
     /// Each cluster's mean Jaccard index under resampling, if that was asked for.
     pub stability: Option<Vec<f64>>,
+    /// The pairs of clusters that no gap separates.
+    pub touching: Vec<[usize; 2]>,
     /// Whether the clusters run into one another with no gap anywhere.
     pub is_continuum: bool,
 }
@@ -78,7 +80,10 @@ impl ClusterParams {
         let parts = match genotypes
             .filter(|all| searches && !self.no_substructure && all.samples() == points.samples)
         {
-            Some(genotypes) => divide(&mut partition, points, genotypes),
+            Some(genotypes) => {
+                join(&mut partition, points, genotypes);
+                divide(&mut partition, points, genotypes)
+            }
             None => vec![None; partition.mixture.k()],
         };
         let parts = pick(&parts, &by_size(&mut partition));
@@ -117,7 +122,8 @@ fn describe(
     let Partition { mixture, memberships, noise, converged, settled, candidates } = partition;
     let (k, labels, values) = (mixture.k(), most_probable(memberships.view()), points.values.view());
     let (groups, reach) = (members(&labels, k), survey.reach(&labels, k));
-    let (silhouettes, is_continuum) = (reach.by_cluster(), is_continuum(values, &groups));
+    let (silhouettes, touching) = (reach.by_cluster(), touching(values, &groups));
+    let is_continuum = is_continuum(&touching, k);
     let sizes: Vec<usize> = groups.iter().map(Vec::len).collect();
     let model = ClusterModel {
         space: points.space,
@@ -148,42 +154,9 @@ fn describe(
         local,
         silhouettes,
         stability: None,
+        touching,
         is_continuum,
     }
-}
-
-/// Replaces each component that holds several populations by those. Returns, for each of the
-/// clusters that result, which part of a divided component it is.
-fn divide(partition: &mut Partition, points: &Points, genotypes: &Genotypes) -> Vec<Option<usize>> {
-    let Partition { mixture, memberships, settled, .. } = partition;
-    let groups = members(&most_probable(memberships.view()), mixture.k());
-    let found: Vec<_> =
-        groups.par_iter().with_max_len(1).map(|group| populations(genotypes, group)).collect();
-    let covariance = settled.covariance.unwrap_or(Covariance::Diagonal);
-    let mut divided = Array2::zeros((memberships.nrows(), found.iter().map(Array2::ncols).sum()));
-    let (mut components, mut origins) = (Vec::new(), Vec::new());
-    for (parent, (within, group)) in found.iter().zip(&groups).enumerate() {
-        let (whole, parts) = (&mixture.components[parent], within.ncols());
-        let mut columns = divided.slice_mut(s![.., origins.len()..origins.len() + parts]);
-        if parts == 1 {
-            columns.fill(1.0);
-            components.push(whole.clone());
-            origins.push(None);
-        } else {
-            let own = points.values.select(Axis(0), group);
-            let gaussians =
-                Mixture::of_groups(own.view(), &members(&most_probable(within.view()), parts), covariance);
-            // Samples of other components have no place on this one's own PCs.
-            columns.assign(&gaussians.responsibilities(points.values.view()));
-            group.iter().zip(within.rows()).for_each(|(&sample, row)| columns.row_mut(sample).assign(&row));
-            let scaled = |part: Component| Component { weight: part.weight * whole.weight, ..part };
-            components.extend(gaussians.components.into_iter().map(scaled));
-            origins.extend((0..parts).map(Some));
-        }
-        columns *= &memberships.column(parent).insert_axis(Axis(1));
-    }
-    (*mixture, *memberships) = (Mixture { components }, divided);
-    origins
 }
 
 /// Puts the largest cluster first, and returns the old number of each.

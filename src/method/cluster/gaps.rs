@@ -36,21 +36,33 @@ impl Valley {
     }
 }
 
-/// Whether there are several groups and one can walk through them all without crossing a gap.
-pub(super) fn is_continuum(points: ArrayView2<f64>, groups: &[Vec<usize>]) -> bool {
-    let thinned = |rows: &Vec<usize>| {
+/// The pairs of groups that no gap separates, the most overlapping first.
+pub(super) fn touching(points: ArrayView2<f64>, groups: &[Vec<usize>]) -> Vec<[usize; 2]> {
+    /// Means this many standard deviations apart have a gap between them; slices of a line reach 3.5.
+    const APART: f64 = 4.5;
+    let thinned = |(group, rows): (usize, &Vec<usize>)| {
         let rows: Vec<usize> = rows.iter().step_by(rows.len().div_ceil(500).max(1)).copied().collect();
         let points = points.select(Axis(0), &rows);
-        Some((points.mean_axis(Axis(0))?, points))
+        Some((group, points.mean_axis(Axis(0))?, points))
     };
-    let groups: Vec<_> = groups.iter().filter_map(thinned).collect();
-    let mut chains = UnionFind::new(groups.len());
-    let mut joins = 0;
-    for (a, b) in (0..groups.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
-        let line: Array1<f64> = &groups[a].0 - &groups[b].0;
-        let positions = [a, b].into_iter().flat_map(|group| groups[group].1.dot(&line));
-        let valley = Valley::between([a, b].map(|group| groups[group].0.dot(&line)), positions);
-        joins += usize::from(!valley.is_deep() && chains.union(a, b));
+    let groups: Vec<_> = groups.iter().enumerate().filter_map(thinned).collect();
+    let mut pairs = Vec::new();
+    for pair in (0..groups.len()).flat_map(|b| (0..b).map(move |a| [a, b])) {
+        let [a, b] = pair.map(|index| &groups[index]);
+        let line: Array1<f64> = &b.1 - &a.1;
+        let (means, positions) = ([a.1.dot(&line), b.1.dot(&line)], [a.2.dot(&line), b.2.dot(&line)]);
+        let separation =
+            (means[1] - means[0]) / ((positions[0].var(0.0) + positions[1].var(0.0)) / 2.0).sqrt();
+        if separation < APART && !Valley::between(means, positions.into_iter().flatten()).is_deep() {
+            pairs.push((separation, [a.0, b.0]));
+        }
     }
-    joins > 0 && joins + 1 == groups.len()
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    pairs.into_iter().map(|(_, pair)| pair).collect()
+}
+
+/// Whether there are several of the `k` groups and one can walk through them all by `touching` pairs.
+pub(super) fn is_continuum(touching: &[[usize; 2]], k: usize) -> bool {
+    let mut chains = UnionFind::new(k);
+    k > 1 && touching.iter().filter(|&&[a, b]| chains.union(a, b)).count() == k - 1
 }

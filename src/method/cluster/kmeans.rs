@@ -5,7 +5,10 @@ use ndarray::{Array1, Array2, Axis};
 use rand::Rng;
 use rayon::prelude::*;
 
-use super::task_rng;
+use super::{
+    summary::{members, ward_cost},
+    task_rng,
+};
 use crate::kernel::{
     Width,
     cluster::{LANES, Lanes, Tiles, approach, reassign},
@@ -29,12 +32,20 @@ pub(super) struct KMeans {
     sizes: Array1<f64>,
 }
 
-/// The best of `restarts` starts. There must be `k` different points.
+/// The best of `restarts` starts, improved by moving centres. There must be `k` different points.
 pub(super) fn best(tiles: &Tiles, k: usize, restarts: usize, iterations: usize, seed: u64) -> KMeans {
     let starts = (0..if k == 1 { 1 } else { restarts }).into_par_iter().with_max_len(1);
     let trials = starts.map(|number| (start(tiles, k, iterations, &mut task_rng(seed, [k, number])), number));
-    let (best, _) =
+    let (mut best, _) =
         trials.min_by(|a, b| a.0.wcss.total_cmp(&b.0.wcss).then(a.1.cmp(&b.1))).expect("one start");
+    for round in 0..k {
+        let Some(centres) = best.relocated(tiles, &mut task_rng(seed, [k, restarts + round])) else { break };
+        let trial = KMeans::at(centres, tiles.points()).iterated(tiles, iterations, TRIAL_TOLERANCE);
+        if trial.wcss >= best.wcss * (1.0 - TRIAL_TOLERANCE) {
+            break;
+        }
+        best = trial;
+    }
     best.iterated(tiles, iterations, 0.0)
 }
 
@@ -116,6 +127,36 @@ impl KMeans {
             }
         }
         self
+    }
+
+    /// The centres after the move that Lloyd's steps cannot make: two clusters merge so that a third
+    /// can be cut in two. It is the move that promises most.
+    fn relocated(&self, tiles: &Tiles, rng: &mut impl Rng) -> Option<Array2<f64>> {
+        let k = Some(self.sizes.len()).filter(|&k| k > 2)?;
+        let cut = |group: &Vec<usize>| {
+            let halves = (group.len() > 1).then(|| start(&tiles.select(group), 2, 30, rng))?;
+            Some((halves.merge_cost(0, 1), halves.centres))
+        };
+        let cuts: Vec<_> = members(&self.labels(), k).iter().map(cut).collect();
+        let mut ranked: Vec<_> =
+            (0..k).zip(&cuts).filter_map(|(cluster, cut)| Some((cluster, cut.as_ref()?))).collect();
+        ranked.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
+        let moves = (0..k).flat_map(|b| (0..b).map(move |a| (a, b))).filter_map(|(a, b)| {
+            let &(cut, (gain, halves)) = ranked.iter().find(|(cut, _)| ![a, b].contains(cut))?;
+            Some((gain - self.merge_cost(a, b), [a, b, cut], halves))
+        });
+        let (_, [a, b, cut], halves) = moves.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let mut centres = self.centres.clone();
+        centres
+            .row_mut(a)
+            .assign(&((&self.sums.row(a) + &self.sums.row(b)) / (self.sizes[a] + self.sizes[b])));
+        centres.row_mut(b).assign(&halves.row(0));
+        centres.row_mut(cut).assign(&halves.row(1));
+        Some(centres)
+    }
+
+    fn merge_cost(&self, a: usize, b: usize) -> f64 {
+        ward_cost([a, b].map(|cluster| (self.centres.row(cluster), self.sizes[cluster])))
     }
 
     /// Only the points that move touch the sums, and late in a run they are few.

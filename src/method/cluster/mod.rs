@@ -29,6 +29,7 @@ pub mod neighbours;
 mod params;
 mod partition;
 mod points;
+mod review;
 mod silhouette;
 mod stability;
 mod substructure;

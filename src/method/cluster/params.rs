@@ -165,7 +165,7 @@ pub struct ClusterParams {
     /// The most samples on which K is chosen; the chosen clusters are then fitted to all
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     pub search_samples: usize,
-    /// Do not look for populations within each cluster, on the PCs of its own genotypes
+    /// Keep the mixture's components as they are: join or divide none on the PCs of their own genotypes
     #[arg(long)]
     pub no_substructure: bool,
     /// The radius of a neighbourhood in DBSCAN [default: chosen from the distances to neighbours]

@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use super::summary::members;
+use super::summary::{members, ward_cost};
 use crate::kernel::{
     Width,
     cluster::{Lanes, Tiles, add_row, approach},
@@ -110,10 +110,8 @@ impl Reach {
 }
 
 fn cheapest_merge(means: ArrayView2<f64>, sizes: &[f64]) -> (usize, usize) {
-    let cost = |(a, b): (usize, usize)| {
-        let squared: f64 = means.row(a).iter().zip(means.row(b)).map(|(a, b)| (a - b).powi(2)).sum();
-        (squared * sizes[a] * sizes[b] / (sizes[a] + sizes[b]), (a, b))
-    };
+    let cost =
+        |(a, b): (usize, usize)| (ward_cost([a, b].map(|group| (means.row(group), sizes[group]))), (a, b));
     let pairs = (0..sizes.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
     pairs.map(cost).min_by(|a, b| a.0.total_cmp(&b.0)).expect("two clusters").1
 }

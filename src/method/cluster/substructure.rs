@@ -38,14 +38,29 @@ pub(super) fn populations(genotypes: &Genotypes, samples: &[usize]) -> Array2<f6
     ndarray::concatenate![Axis(1), lower, upper]
 }
 
+/// Whether neither end of the genome bears out the first PC that the other gives for these samples.
+pub(super) fn is_one_population(genotypes: &Genotypes, samples: &[usize]) -> bool {
+    if samples.len() < SIZES.start {
+        return false;
+    }
+    let samples: Vec<usize> = samples.iter().step_by(samples.len().div_ceil(SIZES.end)).copied().collect();
+    let [first, _, last] = parts_of_genome(genotypes, samples.len());
+    let end = |variants: &[usize]| Relationships::new(&products(genotypes, &samples, variants));
+    let (Some(first), Some(last)) = rayon::join(|| end(&first), || end(&last)) else { return false };
+    first.support(&last.first_axis()) + last.support(&first.first_axis()) < CONFIRMATION
+}
+
+/// The first two fifths of the variants, a fifth that keeps linkage from spanning them, and the rest.
+fn parts_of_genome(genotypes: &Genotypes, samples: usize) -> [Vec<usize>; 3] {
+    let all = genotypes.variants().len();
+    let step = (all * samples).div_ceil(MOST_CALLS).max(1);
+    [(0, 2), (2, 3), (3, 5)].map(|(from, to)| (all * from / 5..all * to / 5).step_by(step).collect())
+}
+
 /// Each sample's probability of lying on the upper side of a gap in the first PC, if there is one.
 fn division(genotypes: &Genotypes, samples: &[usize]) -> Option<Array1<f64>> {
-    let all = genotypes.variants().len();
-    let variants: Vec<usize> = (0..all).step_by((all * samples.len()).div_ceil(MOST_CALLS).max(1)).collect();
-    let (first, rest) = variants.split_at(variants.len() * 2 / 5);
-    let (middle, last) = rest.split_at(rest.len() / 3);
-    let sums: Vec<_> =
-        [first, middle, last].par_iter().map(|part| products(genotypes, samples, part)).collect();
+    let parts = parts_of_genome(genotypes, samples.len());
+    let sums: Vec<_> = parts.par_iter().map(|part| products(genotypes, samples, part)).collect();
     let axis = Relationships::new(&(&sums[0] + &sums[1] + &sums[2]))?.first_axis();
     let upper = sides(axis.view())?;
     // An inversion or a long haplotype divides samples just as sharply, but in one place only.

@@ -38,6 +38,11 @@ pub(super) fn wcss(points: ArrayView2<f64>, labels: &[usize], k: usize) -> f64 {
     rows().map(squares).sum()
 }
 
+/// What merging two clusters, each a mean and a size, adds to that sum.
+pub(super) fn ward_cost([(a, m), (b, n)]: [(ArrayView1<f64>, f64); 2]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f64>() * m * n / (m + n)
+}
+
 /// The given rows, in standard layout.
 pub(super) fn rows_of(points: ArrayView2<f64>, rows: &[usize]) -> Array2<f64> {
     points.select(Axis(0), rows).as_standard_layout().into_owned()

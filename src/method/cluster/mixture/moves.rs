@@ -54,21 +54,30 @@ impl Em<'_> {
         kmeans::start(&self.tiles, k, if start.is_multiple_of(2) { 10 } else { 1 }, rng).centres
     }
 
-    /// `mixture` with one more component, from the split that promises most.
-    pub(super) fn grown(&self, mixture: &Mixture, known: &mut Splits, seed: u64) -> Option<Fit> {
+    /// `mixture` with one more component, from the best of the `tries` splits that promise most.
+    pub(super) fn grown(
+        &self,
+        mixture: &Mixture,
+        tries: usize,
+        known: &mut Splits,
+        seed: u64,
+    ) -> Option<Fit> {
         let groups = members(&mixture.labels(&self.tiles), mixture.k());
         let find =
             |group: &Vec<usize>| known.0.get(group).cloned().unwrap_or_else(|| self.split(group, seed));
         let splits: Vec<Option<Split>> = groups.par_iter().map(find).collect();
-        let (parent, split) = (splits.iter().enumerate())
-            .filter_map(|(parent, split)| Some((parent, split.as_ref()?)))
-            .max_by(|(_, a), (_, b)| a.sound.cmp(&b.sound).then(a.gain.total_cmp(&b.gain)))?;
-        let mut components = mixture.components.clone();
-        let weight = components.remove(parent).weight;
-        let halves = split.halves.components.iter().cloned();
-        components.extend(halves.map(|half| Component { weight: half.weight * weight, ..half }));
+        let mut ranked: Vec<_> =
+            (0..).zip(&splits).filter_map(|(parent, split)| Some((parent, split.as_ref()?))).collect();
+        ranked.sort_by(|(_, a), (_, b)| b.sound.cmp(&a.sound).then(b.gain.total_cmp(&a.gain)));
+        let fit = self.best_of(ranked.par_iter().take(tries).map(|&(parent, split)| {
+            let mut components = mixture.components.clone();
+            let weight = components.remove(parent).weight;
+            let halves = split.halves.components.iter().cloned();
+            components.extend(halves.map(|half| Component { weight: half.weight * weight, ..half }));
+            Mixture { components }
+        }));
         known.0 = groups.into_iter().zip(splits).collect();
-        Some(self.run(Mixture { components }, ROUGH_STEPS, ROUGH_TOLERANCE))
+        fit
     }
 
     /// Tries cuts across the two widest axes, and random ones.
@@ -94,15 +103,15 @@ impl Em<'_> {
         Some(Split { gain: whole.bic - fit.bic, sound: fit.sound, halves: fit.mixture })
     }
 
-    /// `mixture` with one component fewer, from the best of the three cheapest merges.
-    pub(super) fn shrunk(&self, mixture: &Mixture) -> Option<Fit> {
+    /// `mixture` with one component fewer, from the best of the `tries` cheapest merges.
+    pub(super) fn shrunk(&self, mixture: &Mixture, tries: usize) -> Option<Fit> {
         let all = &mixture.components;
         let pairs = (0..all.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
         let loss =
             |a: &Component, b: &Component| code_length(&merged(a, b)) - code_length(a) - code_length(b);
         let mut merges: Vec<_> = pairs.map(|(a, b)| (loss(&all[a], &all[b]), a, b)).collect();
         merges.sort_by(|a, b| a.0.total_cmp(&b.0));
-        self.best_of(merges.par_iter().take(3).map(|&(_, a, b)| {
+        self.best_of(merges.par_iter().take(tries).map(|&(_, a, b)| {
             let mut components = all.clone();
             components[b] = merged(&all[a], &all[b]);
             components.remove(a);

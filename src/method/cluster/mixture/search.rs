@@ -39,7 +39,7 @@ impl<'a> Ladder<'a> {
 
     fn climb(&mut self, seed: u64) {
         let k = self.fits.len();
-        let grown = self.em.grown(&self.fits[k - 1].mixture, &mut self.splits, seed);
+        let grown = self.em.grown(&self.fits[k - 1].mixture, 1, &mut self.splits, seed);
         self.fits.extend(grown.or_else(|| self.em.restarted(k + 1, 1, seed)));
     }
 
@@ -53,9 +53,17 @@ impl<'a> Ladder<'a> {
     }
 
     /// Comes down again by merges, which undo the early splits that were poor.
-    fn descend(&mut self, lowest: usize) {
+    fn descend(&mut self, lowest: usize, tries: usize) {
         for k in (lowest.max(2)..self.fits.len()).rev() {
-            self.offer(self.em.shrunk(&self.fits[k].mixture));
+            self.offer(self.em.shrunk(&self.fits[k].mixture, tries));
+        }
+    }
+
+    /// Goes up once more, from the improved fits.
+    fn ascend(&mut self, lowest: usize, tries: usize, seed: u64) {
+        for k in lowest..self.fits.len() {
+            let grown = self.em.grown(&self.fits[k - 1].mixture, tries, &mut self.splits, seed);
+            self.offer(grown);
         }
     }
 
@@ -106,7 +114,7 @@ impl Search<'_> {
 
     /// Steps are cheap on few points, which therefore get a finer tolerance.
     fn converged(&self, em: &Em, fit: Fit) -> Fit {
-        em.run(fit.mixture, self.params.max_iterations, (em.tiles.points() as f64 * 1e-9).min(1e-4))
+        em.run(fit.mixture, self.params.max_iterations, (em.tiles.points() as f64 * 1e-9).min(1e-5))
     }
 
     fn leader<'a>(&self, ladders: &'a [Ladder]) -> &'a Fit {
@@ -137,7 +145,15 @@ impl Search<'_> {
     /// Merges and random restarts, at the sizes that could be chosen. The ladder is the first start.
     fn improve(&self, ladder: &mut Ladder) {
         let best = ladder.best(self.params.criterion).mixture.k();
-        ladder.descend(self.range.map_or(best.saturating_sub(3), |range| range.least));
+        match self.range {
+            None => ladder.descend(best.saturating_sub(3), 3),
+            // Every K of a range is a result, and one below the true number has many poor optima.
+            Some(KRange { least, .. }) => {
+                ladder.descend(least, 10);
+                ladder.ascend(least, 5, self.seed);
+                ladder.descend(least, 10);
+            }
+        }
         let range = self.range.unwrap_or(KRange::only(ladder.best(self.params.criterion).mixture.k()));
         for k in range.least.max(2)..=range.most {
             ladder.offer(ladder.em.restarted(k, self.params.restarts - 1, self.seed));

@@ -3,27 +3,29 @@
 use crate::{
     Result,
     data::{
-        Clustering, Sheet, Table,
+        Sheet, Table,
         wording::{count, some_of},
     },
-    method::cluster::{CrossTable, suspects},
+    method::cluster::{Analysis, CrossTable, suspects},
     pipeline::Context,
 };
 
-pub(super) fn compare(sheet: &Sheet, clustering: &Clustering, context: &mut Context) -> Result<()> {
+pub(super) fn compare(sheet: &Sheet, analysis: &Analysis, context: &mut Context) -> Result<()> {
+    let clustering = &analysis.clustering;
     let groups = sheet.groups(&clustering.samples).filter(|groups| !groups.names.is_empty());
     let (Some(groups), Some(column)) = (groups, &sheet.group_by) else { return Ok(()) };
     let cross = CrossTable::of_groups(&groups, clustering);
     let counts = cross.0.mapv(|count| count as f64);
     let table = Table::default().text("group", &groups.names);
     context.table("groups", table.matrix(counts.view(), |cluster| format!("cluster{}", cluster + 1)))?;
-    context.finding(format!(
+    if clustering.k > 1 {
+        context.finding(format!(
         "Against the {} of `{column}`, the clusters have an adjusted Rand index of {:.3} (1 is the same division, 0 is chance).",
         count(groups.names.len(), "group"),
-        cross.adjusted_rand_index()
-    ));
+        cross.adjusted_rand_index() ));
+    }
 
-    let suspects = suspects(&groups, clustering);
+    let suspects = suspects(&groups, analysis);
     let samples = || suspects.iter().map(|suspect| &clustering.samples[suspect.sample]);
     let table = Table::default()
         .text("sample", samples())
@@ -33,7 +35,7 @@ pub(super) fn compare(sheet: &Sheet, clustering: &Clustering, context: &mut Cont
     context.table("suspects", table)?;
     if !suspects.is_empty() {
         context.warning(format!(
-            "Check the label of {}, clustered apart from the rest of the group: {}. See {}.suspects.tsv.",
+            "Check the labelling of {} found apart from the rest of the group: {}. See {}.suspects.tsv.",
             count(suspects.len(), "sample"),
             some_of(samples()),
             context.name()

@@ -54,7 +54,7 @@ impl Stage for Cluster {
         context.sample_columns(tables::sample_columns(clustering));
         notes::tell(&analysis, &points, &self.params, context);
         if let Some(sheet) = inputs.find::<Sheet>() {
-            groups::compare(sheet, clustering, context)?;
+            groups::compare(sheet, &analysis, context)?;
         }
         let mut clustering = analysis.clustering;
         if let Some(table) = inputs.find::<Features>() {

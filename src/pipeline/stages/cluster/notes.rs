@@ -47,10 +47,14 @@ fn axes(analysis: &Analysis) -> String {
     describe_axes(analysis.model.space, analysis.model.means().ncols())
 }
 
+fn chosen_k(analysis: &Analysis) -> usize {
+    analysis.candidates.iter().find(|candidate| candidate.chosen).map_or(1, |candidate| candidate.k)
+}
+
 /// The K that the method chose, with the range and the samples on which it did; `None` if K was given.
 fn choice(analysis: &Analysis, asked: &ClusterParams) -> Option<String> {
     let ks = || analysis.candidates.iter().map(|candidate| candidate.k);
-    let (k, least, most) = (analysis.settled.k?, ks().min()?, ks().max()?);
+    let (k, least, most) = (chosen_k(analysis), ks().min()?, ks().max()?);
     let on_all = analysis.compared == analysis.clustering.samples.len();
     let part =
         if on_all { String::new() } else { format!(", on {} random samples", thousands(analysis.compared)) };
@@ -92,20 +96,25 @@ fn mixture(analysis: &Analysis, asked: &ClusterParams, context: &mut Context) {
         );
         citations.push(TAILS);
     }
-    let local =
-        (1..).zip(&analysis.local).filter(|(_, local)| **local).map(|(cluster, _)| cluster.to_string());
-    if local.clone().next().is_some() {
-        let sentence = format!(
-            "Clusters {} come from components that fell apart on their own first PC.",
-            some_of(local)
-        );
-        context.decision(sentence, "--no-substructure");
-        text += &format!(
-            " Components were then divided where the first principal component of their own genotypes showed a gap that both ends of the genome confirmed, giving {} clusters.",
-            analysis.clustering.k
-        );
-    }
     context.method(text, &citations);
+    review(analysis, context);
+}
+
+/// What the genotypes changed in the mixture.
+fn review(analysis: &Analysis, context: &mut Context) {
+    let (k, before_division) = (analysis.clustering.k, analysis.settled.k.map_or(0, |k| k.most));
+    let mut changes = Vec::new();
+    if chosen_k(analysis) > before_division {
+        changes.push("components with no gap or difference in ancestry between them were joined");
+    }
+    if k > before_division {
+        changes.push("components with a gap in the first PC of their own genotypes were divided");
+    }
+    if !changes.is_empty() {
+        let sentence = format!("Then {}, which gives {}.", changes.join(", and "), count(k, "cluster"));
+        context.method(&sentence, &[]);
+        context.decision(sentence, "--no-substructure");
+    }
 }
 
 fn kmeans(analysis: &Analysis, asked: &ClusterParams, context: &mut Context) {
@@ -144,8 +153,8 @@ fn findings(analysis: &Analysis, context: &mut Context) {
         |cluster: usize| thousands(clustering.labels.iter().filter(|&&label| label == cluster).count());
     let mut text = match (clustering.k, size(clustering.k - 1), size(0)) {
         (1, ..) => "The samples form one cluster".to_owned(),
-        (k, least, most) if least == most => format!("The samples form {k} clusters of {most}"),
-        (k, least, most) => format!("The samples form {k} clusters of {least} to {most}"),
+        (k, least, most) if least == most => format!("There are {k} clusters of {most} samples"),
+        (k, least, most) => format!("There are {k} clusters of {least} to {most} samples"),
     };
     if let Some(last) = clustering.coarse.iter().flatten().max() {
         text += &format!(", within {} coarser groups", last + 1);
@@ -189,11 +198,11 @@ fn stability(analysis: &Analysis, asked: &ClusterParams, context: &mut Context) 
     let resamples = count(resamples, "resample");
     let weak =
         (1..).zip(stability).filter(|(_, index)| **index < STABLE).map(|(cluster, _)| cluster.to_string());
-    context.finding(match weak.clone().count() {
-        0 => format!("Every cluster was found again in {resamples}."),
-        1 => format!("Cluster {} is unstable: it was seldom found again in {resamples}.", some_of(weak)),
-        _ => format!("Clusters {} are unstable: they were seldom found again in {resamples}.", some_of(weak)),
-    });
+    match weak.clone().count() {
+        0 => context.finding(format!("Every cluster was found again in {resamples}.")),
+        1 => context.warning(format!("Cluster {} is unstable over {resamples}.", some_of(weak))),
+        _ => context.warning(format!("Clusters {} are unstable over {resamples}.", some_of(weak))),
+    }
     let text = format!(
         "Each cluster's stability is its mean Jaccard index over {resamples} without replacement (Hennig 2007)."
     );
