@@ -15,14 +15,15 @@ use crate::{
 };
 
 /// The knee of the sorted distances to the `min_points`-th point (Schubert et al. 2017): where they
-/// fall farthest below the line from the least to the greatest.
+/// fall farthest below the line from the least to the greatest. At most a fifth lie beyond it,
+/// lest a cluster that is only sparser than another become noise.
 pub(super) fn radius(points: ArrayView2<f64>, min_points: usize) -> f64 {
     let reach = nearest(points, min_points - 1).into_iter().filter_map(|found| found.last().copied());
     let mut reach: Vec<f64> = reach.map(|neighbour| neighbour.squared_distance.sqrt()).collect();
     reach.sort_by(f64::total_cmp);
     let slope = (reach[reach.len() - 1] - reach[0]) / reach.len() as f64;
     let below = |&rank: &usize| slope * rank as f64 - reach[rank];
-    let knee = (reach.len() / 2..reach.len()).max_by(|a, b| below(a).total_cmp(&below(b))).unwrap_or(0);
+    let knee = (reach.len() * 4 / 5..reach.len()).max_by(|a, b| below(a).total_cmp(&below(b))).unwrap_or(0);
     // Just beyond the knee's own neighbour, and above 0 where points coincide.
     (reach[knee] * (1.0 + 1e-9)).max(1e-150)
 }

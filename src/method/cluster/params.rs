@@ -151,7 +151,7 @@ pub struct ClusterParams {
     /// What chooses among mixtures
     #[arg(long, value_name = "NAME", default_value = "bic")]
     pub criterion: Criterion,
-    /// Starts of k-means or of a mixture, of which the best is kept
+    /// Random starts of k-means or of a mixture, of which the best is kept
     #[arg(long, value_name = "N", default_value_t = 10)]
     pub restarts: usize,
     /// The most steps of k-means or EM from one start

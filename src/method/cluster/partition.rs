@@ -62,23 +62,24 @@ pub(super) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(params: &'a ClusterParams, points: ArrayView2<'a, f64>, seed: u64) -> Result<Self> {
-        let wanted = params.search_samples.max(params.k.map_or(0, |range| 50 * range.most));
-        let mut sample = CowArray::from(points);
-        let mut different = distinct(points, MOST_CLUSTERS);
-        if points.nrows() > wanted {
-            let fewer = rows_of(points, &some_rows(points.nrows(), wanted, seed));
-            if distinct(fewer.view(), different) == different {
-                sample = fewer.into();
-            }
-        }
+        let enough = params.k.map_or(MOST_CLUSTERS, |range| range.most + 2);
+        let mut different = distinct(points, enough);
         if let Some(KRange { least, .. }) = params.k.filter(|range| range.least > different) {
             let (all, different) = (count(points.nrows(), "sample"), count(different, "different point"));
             return Err(Error::Unsuitable(format!(
                 "{least} clusters cannot be made of {all} at {different}; lower -k"
             )));
         }
-        different = different.min(params.k.map_or(MOST_CLUSTERS, |range| range.most + 2));
         let range = params.k.map(|range| KRange { most: range.most.min(different), ..range });
+        let wanted = params.search_samples.max(range.map_or(0, |range| 50 * range.most));
+        let mut sample = CowArray::from(points);
+        if points.nrows() > wanted {
+            let fewer = rows_of(points, &some_rows(points.nrows(), wanted, seed));
+            let kept = distinct(fewer.view(), enough);
+            if range.is_none_or(|range| kept >= range.most) {
+                (sample, different) = (fewer.into(), kept);
+            }
+        }
         Ok(Self { params, points, sample, range, distinct: different, seed })
     }
 

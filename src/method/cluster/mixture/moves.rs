@@ -54,14 +54,20 @@ impl Em<'_> {
         kmeans::start(&self.tiles, k, if start.is_multiple_of(2) { 10 } else { 1 }, rng).centres
     }
 
-    /// `mixture` with one more component, from the best of the `tries` splits that promise most.
-    pub(super) fn grown(
-        &self,
-        mixture: &Mixture,
-        tries: usize,
-        known: &mut Splits,
-        seed: u64,
-    ) -> Option<Fit> {
+    /// `mixture` with one more component, from the split that promises most.
+    pub(super) fn grown(&self, mixture: &Mixture, known: &mut Splits, seed: u64) -> Option<Fit> {
+        self.best_of(self.split_starts(mixture, 1, known, seed).into_par_iter())
+    }
+
+    /// `mixture` after the best of several splits, each followed by the best of several merges.
+    pub(super) fn reshuffled(&self, mixture: &Mixture, known: &mut Splits, seed: u64) -> Option<Fit> {
+        let starts = self.split_starts(mixture, 5, known, seed);
+        let fits: Vec<Fit> = starts.par_iter().filter_map(|start| self.shrunk(start, 10)).collect();
+        Fit::best(fits, Criterion::Bic)
+    }
+
+    /// `mixture` with one component cut in two, in the `most` ways that promise most.
+    fn split_starts(&self, mixture: &Mixture, most: usize, known: &mut Splits, seed: u64) -> Vec<Mixture> {
         let groups = members(&mixture.labels(&self.tiles), mixture.k());
         let find =
             |group: &Vec<usize>| known.0.get(group).cloned().unwrap_or_else(|| self.split(group, seed));
@@ -69,15 +75,16 @@ impl Em<'_> {
         let mut ranked: Vec<_> =
             (0..).zip(&splits).filter_map(|(parent, split)| Some((parent, split.as_ref()?))).collect();
         ranked.sort_by(|(_, a), (_, b)| b.sound.cmp(&a.sound).then(b.gain.total_cmp(&a.gain)));
-        let fit = self.best_of(ranked.par_iter().take(tries).map(|&(parent, split)| {
+        let start = |&(parent, split): &(usize, &Split)| {
             let mut components = mixture.components.clone();
             let weight = components.remove(parent).weight;
             let halves = split.halves.components.iter().cloned();
             components.extend(halves.map(|half| Component { weight: half.weight * weight, ..half }));
             Mixture { components }
-        }));
+        };
+        let starts = ranked.iter().take(most).map(start).collect();
         known.0 = groups.into_iter().zip(splits).collect();
-        fit
+        starts
     }
 
     /// Tries cuts across the two widest axes, and random ones.

@@ -39,7 +39,7 @@ impl<'a> Ladder<'a> {
 
     fn climb(&mut self, seed: u64) {
         let k = self.fits.len();
-        let grown = self.em.grown(&self.fits[k - 1].mixture, 1, &mut self.splits, seed);
+        let grown = self.em.grown(&self.fits[k - 1].mixture, &mut self.splits, seed);
         self.fits.extend(grown.or_else(|| self.em.restarted(k + 1, 1, seed)));
     }
 
@@ -59,11 +59,15 @@ impl<'a> Ladder<'a> {
         }
     }
 
-    /// Goes up once more, from the improved fits.
-    fn ascend(&mut self, lowest: usize, tries: usize, seed: u64) {
-        for k in lowest..self.fits.len() {
-            let grown = self.em.grown(&self.fits[k - 1].mixture, tries, &mut self.splits, seed);
-            self.offer(grown);
+    /// Moves points between the `k` components, in whole groups, for as long as that pays.
+    fn reshuffle(&mut self, k: usize, seed: u64) {
+        for _ in 0..k {
+            let before = self.fits[k - 1].bic;
+            let fit = self.em.reshuffled(&self.fits[k - 1].mixture, &mut self.splits, seed);
+            self.offer(fit);
+            if self.fits[k - 1].bic > before - self.em.price {
+                break;
+            }
         }
     }
 
@@ -142,21 +146,21 @@ impl Search<'_> {
         }
     }
 
-    /// Merges and random restarts, at the sizes that could be chosen. The ladder is the first start.
+    /// Merges and random restarts, at the sizes that could be chosen.
     fn improve(&self, ladder: &mut Ladder) {
-        let best = ladder.best(self.params.criterion).mixture.k();
+        let best_k = |ladder: &Ladder| ladder.best(self.params.criterion).mixture.k();
         match self.range {
-            None => ladder.descend(best.saturating_sub(3), 3),
-            // Every K of a range is a result, and one below the true number has many poor optima.
-            Some(KRange { least, .. }) => {
-                ladder.descend(least, 10);
-                ladder.ascend(least, 5, self.seed);
-                ladder.descend(least, 10);
-            }
+            None => ladder.descend(best_k(ladder).saturating_sub(3), 3),
+            Some(range) => ladder.descend(range.least, 10),
         }
-        let range = self.range.unwrap_or(KRange::only(ladder.best(self.params.criterion).mixture.k()));
+        let best = best_k(ladder);
+        let range = self.range.unwrap_or(KRange::only(best));
         for k in range.least.max(2)..=range.most {
-            ladder.offer(ladder.em.restarted(k, self.params.restarts - 1, self.seed));
+            ladder.offer(ladder.em.restarted(k, self.params.restarts, self.seed));
+            // Too few components can share the clusters out in many ways, and EM keeps the one it meets.
+            if k < best {
+                ladder.reshuffle(k, self.seed);
+            }
         }
     }
 
