@@ -1,4 +1,3 @@
-#![allow(dead_code)]
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -44,8 +43,10 @@ impl Workspace {
         String::from_utf8(self.bytes(name)).unwrap()
     }
 
+    /// `POPSCAPE` may name a release build, which is much quicker on the reference data.
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_popscape"));
+        let program = std::env::var_os("POPSCAPE").unwrap_or(env!("CARGO_BIN_EXE_popscape").into());
+        let mut command = Command::new(program);
         command.current_dir(self.0.path()).args(args);
         command
     }
