@@ -122,7 +122,9 @@ fn describe(
     let Partition { mixture, memberships, noise, converged, settled, candidates } = partition;
     let (k, labels, values) = (mixture.k(), most_probable(memberships.view()), points.values.view());
     let (groups, reach) = (members(&labels, k), survey.reach(&labels, k));
-    let (silhouettes, touching) = (reach.by_cluster(), touching(values, &groups));
+    let silhouettes = reach.by_cluster();
+    // DBSCAN's clusters end at gaps, though not ones that a line between their means need cross.
+    let touching = if settled.method == Method::Dbscan { Vec::new() } else { touching(values, &groups) };
     let is_continuum = is_continuum(&touching, k);
     let sizes: Vec<usize> = groups.iter().map(Vec::len).collect();
     let model = ClusterModel {

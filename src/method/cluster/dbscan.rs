@@ -24,8 +24,11 @@ pub(super) fn radius(points: ArrayView2<f64>, min_points: usize) -> f64 {
     let slope = (reach[reach.len() - 1] - reach[0]) / reach.len() as f64;
     let below = |&rank: &usize| slope * rank as f64 - reach[rank];
     let knee = (reach.len() * 4 / 5..reach.len()).max_by(|a, b| below(a).total_cmp(&below(b))).unwrap_or(0);
-    // Just beyond the knee's own neighbour, and above 0 where points coincide.
-    (reach[knee] * (1.0 + 1e-9)).max(1e-150)
+    // Distances that never rise far above the knee show no noise to leave out.
+    let farthest = reach[reach.len() - 1];
+    let radius = if farthest < 1.25 * reach[knee] { farthest } else { reach[knee] };
+    // Just beyond that neighbour, and above 0 where points coincide.
+    (radius * (1.0 + 1e-9)).max(1e-150)
 }
 
 /// Each point's cluster, and whether it is noise. Noise takes the cluster of the nearest other point.

@@ -156,6 +156,10 @@ impl Search<'_> {
         let best = best_k(ladder);
         let range = self.range.unwrap_or(KRange::only(best));
         for k in range.least.max(2)..=range.most {
+            if k > range.least {
+                let regrown = ladder.em.grown(&ladder.fits[k - 2].mixture, &mut ladder.splits, self.seed);
+                ladder.offer(regrown);
+            }
             ladder.offer(ladder.em.restarted(k, self.params.restarts, self.seed));
             // Too few components can share the clusters out in many ways, and EM keeps the one it meets.
             if k < best {
