@@ -59,7 +59,9 @@ def test_a_module_parses_and_its_stub_gives_what_its_meta_says(binary, module, t
     assert isinstance(parsed, Module), parsed
     assert [process.name for process in parsed.processes] == [f"POPSCAPE_{module.upper()}"]
     outputs = run_task(binary, tmp_path, module, "stub", {}, section="stub")
-    assert [*outputs, "versions_popscape"] == list(yaml.safe_load((folder / "meta.yml").read_text())["output"])
+    assert [*outputs, "versions_popscape"] == list(
+        yaml.safe_load((folder / "meta.yml").read_text())["output"]
+    )
 
 
 def test_the_scripts_chain_to_the_results_of_one_process(binary, popscape, test_data, tmp_path):
@@ -86,7 +88,19 @@ def test_the_pipeline_runs(binary, popscape, test_data, tmp_path):
     vcf, sheet = test_data / "genotypes/kg500.vcf.gz", test_data / "genotypes/kg500.samples.tsv"
     for index, path in enumerate(split_genome(vcf, tmp_path)):
         path.rename(tmp_path / f"piece {index}.vcf")
-    flags = ["--input", "*.vcf", "--scatter", "--samples", sheet, "--name", "kg", "--project", vcf, "--batches", "2"]
+    flags = [
+        "--input",
+        "*.vcf",
+        "--scatter",
+        "--samples",
+        sheet,
+        "--name",
+        "kg",
+        "--project",
+        vcf,
+        "--batches",
+        "2",
+    ]
     command = ["nextflow", "run", PIPELINE, "-profile", "local", *flags]
     subprocess.run(command, cwd=tmp_path, env=environment(binary), check=True)
     popscape("run", vcf, "--samples", sheet, "-o", "single")

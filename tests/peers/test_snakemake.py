@@ -30,7 +30,10 @@ def test_scattered_results_equal_those_of_one_process(binary, popscape, test_dat
     filters, args = ["--min-maf", 0.05], ["--components", 5]
     genotypes = {"input": split_genome(vcf, tmp_path), "samples": sheet, "filter_args": filters, "args": args}
     config = {
-        "datasets": {"kg": {**genotypes, "scatter": True}, "rna": {"input": [test_data / "expression/counts.tsv"]}},
+        "datasets": {
+            "kg": {**genotypes, "scatter": True},
+            "rna": {"input": [test_data / "expression/counts.tsv"]},
+        },
         "projections": {"new": {"input": genotypes["input"], "reference": "kg", "batches": 3}},
     }
     code, messages = snakemake(binary, tmp_path, config=config)
@@ -41,7 +44,9 @@ def test_scattered_results_equal_those_of_one_process(binary, popscape, test_dat
     popscape("run", vcf, "--samples", sheet, *filters, *args, "-o", "single")
     assert_same_tables_and_trees(tmp_path / "single", tmp_path / "results/kg")
     popscape("project", vcf, "--model", "single/model.safetensors", "-o", "placed")
-    assert (tmp_path / "placed/projected.tsv").read_text() == (tmp_path / "results/new/projected.tsv").read_text()
+    assert (tmp_path / "placed/projected.tsv").read_text() == (
+        tmp_path / "results/new/projected.tsv"
+    ).read_text()
 
 
 def test_the_rules_import_as_a_module(binary, test_data, tmp_path):
@@ -58,6 +63,8 @@ def test_the_rules_import_as_a_module(binary, test_data, tmp_path):
 
 
 def test_a_misspelt_key_is_refused(binary, tmp_path):
-    code, messages = snakemake(binary, tmp_path, "-n", config={"datasets": {"a": {"input": ["x"], "sheet": "y"}}})
+    code, messages = snakemake(
+        binary, tmp_path, "-n", config={"datasets": {"a": {"input": ["x"], "sheet": "y"}}}
+    )
     assert code != 0
     assert "'sheet' was unexpected" in messages
