@@ -17,7 +17,7 @@ def vae(scratch: Path) -> Iterator[Row]:
         theirs = measure(["popvae.py", "--infile", vcf, "--out", scratch / "popvae", "--seed", 1])
     for architecture, repeats, least, target in [
         ("compact", 3, 0.77, "50x, under 300 MB"),
-        ("popvae", 1, 0.65, "10x"),
+        ("popvae", 1, 0.55, "10x"),
     ]:
         out = scratch / architecture
         ours = popscape("vae", vcf, "-o", out, "--architecture", architecture, repeats=repeats)

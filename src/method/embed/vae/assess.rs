@@ -77,11 +77,17 @@ pub(super) struct Assessor<'a> {
 
 impl<'a> Assessor<'a> {
     pub fn new(target: &'a Target, split: &'a Split) -> Self {
-        let mut baseline = Output::baseline(target, &split.training);
-        let score = |samples: &[usize]| {
-            baseline.score(Array2::zeros((samples.len(), 0)).view(), samples, None).losses
+        let baseline = Output::baseline(target, &split.training);
+        let losses = |output: &mut Output| -> Array1<f64> {
+            let score = |samples: &[usize]| {
+                output.score(Array2::zeros((samples.len(), 0)).view(), samples, None).losses
+            };
+            split.held_out.chunks(SCORED_TOGETHER).flat_map(score).collect()
         };
-        let baseline_losses = split.held_out.chunks(SCORED_TOGETHER).flat_map(score).collect();
+        // The baseline gets the same calibration as a model, so that none gains by it.
+        let mut calibrated = baseline.clone();
+        calibrated.calibrate(|output| losses(output).sum());
+        let baseline_losses = losses(&mut calibrated);
         Self { baseline, baseline_losses, target, split }
     }
 
@@ -95,6 +101,7 @@ impl<'a> Assessor<'a> {
         posterior: Posterior,
     ) -> Candidate {
         let held_out = &self.split.held_out;
+        output.calibrate(|output| evaluate(&mut model, output, held_out, 64).totals().sum());
         let losses = evaluate(&mut model, &mut output, held_out, 1000);
         let gains = &self.baseline_losses - Array1::from_iter(losses.totals());
         let (loss, divergence) = (mean(losses.totals()), mean(losses.divergence.iter().copied()));

@@ -94,6 +94,25 @@ impl<'a> Output<'a> {
         }
     }
 
+    /// Raises all variances or dispersions by one factor for as long as `held_out_loss` falls. Those
+    /// fitted to few samples are too small, since the means were fitted to the same ones.
+    pub fn calibrate(&mut self, mut held_out_loss: impl FnMut(&mut Self) -> f64) {
+        const STEP: f32 = 0.15;
+        if !self.shared.target.likelihood.has_spread() {
+            return;
+        }
+        let shift =
+            |output: &mut Self, by: f32| output.blocks.iter_mut().for_each(|block| block.spread.values += by);
+        let mut lowest = held_out_loss(self);
+        for _ in 0..30 {
+            shift(self, STEP);
+            match held_out_loss(self) {
+                loss if loss < lowest => lowest = loss,
+                _ => return shift(self, -STEP),
+            }
+        }
+    }
+
     /// The weights, bias and spread, each with one row a feature.
     pub fn parameters(&self) -> [Array2<f32>; 3] {
         let joined = |of: fn(&Block) -> &Weights| {
