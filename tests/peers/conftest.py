@@ -19,7 +19,9 @@ def popscape(tmp_path):
     """Runs a command in tmp_path, requires success and returns its messages."""
 
     def run(*args):
-        done = subprocess.run([BINARY, *map(str, args)], cwd=tmp_path, capture_output=True, text=True)
+        done = subprocess.run(
+            [BINARY, *map(str, args)], cwd=tmp_path, capture_output=True, text=True, check=False
+        )
         assert done.returncode == 0, done.stderr
         return done.stderr
 

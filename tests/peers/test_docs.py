@@ -29,7 +29,7 @@ def test_commands_run(page, tmp_path, binary):
     environment = {**os.environ, "PATH": f"{binary.parent}:{os.environ['PATH']}"}
     script = "\n".join(blocks)
     done = subprocess.run(
-        ["bash", "-euxc", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+        ["bash", "-euxc", script], cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stderr[-3000:]
 

@@ -33,7 +33,9 @@ def run_task(binary, work, module, prefix, inputs, section="script"):
     script = re.sub(r"\$\{([\w.]+)\}", lambda match: values[match[1]], template).replace("\\\\", "\\")
     version = re.search(r'eval\("(.*?)"\)', text)[1]
     command = ["bash", "-Ceuo", "pipefail", "-c", f"{script}\n{version}"]
-    done = subprocess.run(command, cwd=work, env=environment(binary), capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=work, env=environment(binary), capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stderr
     assert re.fullmatch(r"\d+\.\d+\.\d+\n", done.stdout)
 

@@ -14,7 +14,9 @@ def snakemake(binary, folder, *args, config=None, snakefile=SNAKEFILE):
     if config:
         (folder / "config.json").write_text(json.dumps(config, default=str))
         command += ["--configfile", "config.json"]
-    done = subprocess.run(command, cwd=folder, env=environment(binary), capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=folder, env=environment(binary), capture_output=True, text=True, check=False
+    )
     logs = "".join(log.read_text() for log in folder.glob("logs/*/*.log"))
     return done.returncode, done.stdout + done.stderr + logs
 
