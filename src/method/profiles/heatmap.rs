@@ -138,11 +138,11 @@ impl HeatmapParams {
             given_ranks(&table.sample_annotations, "EORDER"),
         ];
         let ordered_tree = |profiles: &Profiles, metric, ranks: &Option<Vec<f64>>| -> Result<Dendrogram> {
+            let Some(ranks) = ranks else {
+                return profiles.ordered_dendrogram(metric, self.linkage.into(), memory, progress);
+            };
             let mut tree = profiles.dendrogram(metric, self.linkage.into(), memory, progress)?;
-            match ranks {
-                Some(ranks) => follow_ranks(&mut tree, ranks),
-                None => profiles.order_leaves(&mut tree, metric, memory, progress)?,
-            }
+            follow_ranks(&mut tree, ranks);
             Ok(tree)
         };
         let samples = ordered_tree(&Profiles::of_samples(&table), self.sample_metric(), &ranks[1])?;

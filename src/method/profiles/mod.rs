@@ -28,7 +28,7 @@ pub use som::{Map, MapShape};
 use super::tree::{self, Linkage};
 use crate::{
     Error, Memory, Progress, Result,
-    data::{Dendrogram, Features, gather},
+    data::{Dendrogram, Distances, Features, gather},
 };
 
 /// Up to this many rows, average linkage is as quick with the whole matrix.
@@ -95,18 +95,31 @@ impl Profiles {
         memory: Memory,
         progress: &dyn Progress,
     ) -> Result<Dendrogram> {
+        self.link(metric, linkage, memory, progress).map(|(tree, _)| tree)
+    }
+
+    /// The dendrogram, with the distances if it took them all.
+    fn link(
+        &self,
+        metric: Metric,
+        linkage: Linkage,
+        memory: Memory,
+        progress: &dyn Progress,
+    ) -> Result<(Dendrogram, Option<Distances>)> {
         if self.len() < 2 {
             return Err(Error::Unsuitable("a tree needs at least two rows".into()));
         }
         if linkage == Linkage::Centroid {
-            return Ok(centroid::centroid_linkage(self, metric, progress));
+            return Ok((centroid::centroid_linkage(self, metric, progress), None));
         }
         let averages_products = linkage == Linkage::Average && !metric.is_absolute() && self.len() > SMALL;
         if let Some(units) = averages_products.then(|| self.unit_rows(metric)).flatten() {
-            return Ok(average::average_linkage(units, progress));
+            return Ok((average::average_linkage(units, progress), None));
         }
-        memory.require(self.matrix_bytes() * 17 / 10, self.matrix_job())?;
-        tree::linkage(&self.distances(metric, memory, progress)?, linkage, progress)
+        memory
+            .require((self.matrix_bytes() as f64 * (1.0 + tree::WORKING_SHARE)) as u64, self.matrix_job())?;
+        let distances = self.distances(metric, memory, progress)?;
+        Ok((tree::linkage(&distances, linkage, progress)?, Some(distances)))
     }
 
     fn len(&self) -> usize {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::{Array2, Axis, s};
 use rayon::prelude::*;
 
-use super::{Metric, Profiles};
+use super::{Linkage, Metric, Profiles};
 use crate::{
     Memory, Progress, Result,
     data::{Dendrogram, Distances},
@@ -16,24 +16,28 @@ impl Profiles {
     /// The most leaves that are put in the optimal order, whose cost grows as their cube.
     pub const MOST_ORDERED: usize = 5000;
 
-    /// Turns the branches to give the least total distance between neighbouring leaves (Bar-Joseph,
-    /// Gifford and Jaakkola 2001). Past [`Self::MOST_ORDERED`] leaves, each merge only joins its
-    /// branches at their nearest ends (Gruvaeus and Wainer 1972).
-    pub fn order_leaves(
+    /// [`Self::dendrogram`], with its branches turned to give the least total distance between
+    /// neighbouring leaves (Bar-Joseph, Gifford and Jaakkola 2001). Past [`Self::MOST_ORDERED`] leaves,
+    /// each merge only joins its branches at their nearest ends (Gruvaeus and Wainer 1972).
+    pub fn ordered_dendrogram(
         &self,
-        tree: &mut Dendrogram,
         metric: Metric,
+        linkage: Linkage,
         memory: Memory,
         progress: &dyn Progress,
-    ) -> Result<()> {
+    ) -> Result<Dendrogram> {
+        let (mut tree, distances) = self.link(metric, linkage, memory, progress)?;
         if self.len() <= Self::MOST_ORDERED {
             memory.require(5 * self.matrix_bytes(), "the optimal order of the leaves")?;
-            order_optimally(tree, &self.distances(metric, memory, progress)?);
+            order_optimally(
+                &mut tree,
+                &distances.map_or_else(|| self.distances(metric, memory, progress), Ok)?,
+            );
         } else {
             let ruler = self.ruler(metric);
-            join_nearest_ends(tree, |a, b| ruler.between(a, b));
+            join_nearest_ends(&mut tree, |a, b| ruler.between(a, b));
         }
-        Ok(())
+        Ok(tree)
     }
 }
 
