@@ -115,6 +115,8 @@ impl Ramp {
     /// ColorBrewer's RdBu (Brewer and Harrower).
     pub const DIVERGING: Self =
         ramp![0x053061, 0x2166ac, 0x4393c3, 0xa7d0e4, 0xf7f7f7, 0xf7b799, 0xd6604d, 0xb2182b, 0x67001f];
+    /// Green for repressed, red for induced (Eisen et al. 1998).
+    pub const RED_GREEN: Self = ramp![0x00ff00, 0x000000, 0xff0000];
     /// From nothing to all.
     pub const SHARE: Self = ramp![0xf7f9fc, 0x8fc0de, 0x0072b2, 0x08306b];
 

@@ -30,6 +30,9 @@ pub struct Styling {
     /// In scatter plots, give each value of this column its own shape
     #[arg(long, value_name = "COLUMN")]
     pub shape_by: Option<String>,
+    /// Draw heatmaps in Eisen's green, black and red, which many readers cannot tell apart
+    #[arg(long)]
+    pub red_green: bool,
 }
 
 /// What the stages gave, each result with its stage's name. Any of it may be absent.
@@ -82,6 +85,7 @@ pub struct Study<'a> {
     /// What colours samples unless a figure says otherwise.
     pub(super) colors: Coloring,
     pub(super) shapes: Option<Coloring>,
+    pub(super) red_green: bool,
 }
 
 impl<'a> Study<'a> {
@@ -95,7 +99,8 @@ impl<'a> Study<'a> {
         }
         let groupings = results.sheet.map(|(_, sheet)| groupings(sheet, table)).unwrap_or_default();
         let colors = Coloring::plain(table.rows());
-        let mut study = Self { results, table, rows, groupings, colors, shapes: None };
+        let mut study =
+            Self { results, table, rows, groupings, colors, shapes: None, red_green: styling.red_green };
         let chosen = styling.color_by.as_ref().map(|name| study.asked(name, "--color-by")).transpose()?;
         let fallback =
             || study.groups().or_else(|| study.coloring("group")).or_else(|| study.coloring("cluster"));

@@ -108,8 +108,16 @@ fn palindromic_snps_are_left_out_where_their_strand_is_in_doubt() {
             *allele = ["T", "G", "C", "A"]["ACGT".find(allele.as_str()).unwrap()].into();
         }
     };
-    let only_they = edited(|_, fields| is_palindromic(fields).then(|| flip(fields)).unwrap_or_default());
-    let some_of_all = edited(|line, fields| (line % 2 == 0).then(|| flip(fields)).unwrap_or_default());
+    let only_they = edited(|_, fields| {
+        if is_palindromic(fields) {
+            flip(fields)
+        }
+    });
+    let some_of_all = edited(|line, fields| {
+        if line % 2 == 0 {
+            flip(fields)
+        }
+    });
     for vcf in [only_they, some_of_all] {
         assert!(project(&workspace, 0, &vcf, &[]).contains("uncertain strand"));
         assert_same(&scores(&workspace), &expected);

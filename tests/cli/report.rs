@@ -69,6 +69,15 @@ fn a_group_has_one_colour_in_every_figure() {
 }
 
 #[test]
+fn a_heatmap_is_red_and_green_only_on_request() {
+    let workspace = two_groups(30, 12);
+    for (flags, wanted) in [(&[][..], false), (&["--red-green"], true)] {
+        workspace.run(&[&["heatmap", "table.csv", "-o", "out"], flags].concat());
+        assert_eq!(workspace.text("out/figures/heatmap.svg").contains("#00ff00"), wanted);
+    }
+}
+
+#[test]
 fn any_column_can_give_the_colours_and_shapes() {
     let workspace = two_groups(30, 12);
     let pca = ["pca", "table.csv", "--samples", "sheet.csv", "-o", "out"];

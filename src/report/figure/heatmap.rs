@@ -44,7 +44,7 @@ pub fn figure(study: &Study, stage: &str, heatmap: &Heatmap) -> Figure {
         if counts[side] <= MOST_NAMED[side] { count * (usual / count).clamp(least, most) } else { usual }
     });
     let area = Area::new(0.0, 0.0, width, height);
-    let scale = Scale::of(heatmap);
+    let scale = Scale::of(heatmap, study.red_green);
     let mut canvas = Canvas::default();
     canvas.image(area, &image(heatmap, scale, &genes.leaves, &samples.leaves), true);
 

@@ -25,7 +25,7 @@ pub struct Scale {
 
 impl Scale {
     /// Values on both sides of zero get a scale that is centred on it.
-    pub fn of(heatmap: &Heatmap) -> Self {
+    pub fn of(heatmap: &Heatmap, red_green: bool) -> Self {
         let (genes, samples) = heatmap.values.dim();
         let rows = heatmap.values.rows().into_iter().step_by((genes * samples / 40_000).max(1));
         let mut values: Vec<f32> = rows.flatten().copied().filter(|value| value.is_finite()).collect();
@@ -33,12 +33,11 @@ impl Scale {
             0 => f64::NAN,
             n => f64::from(*values.select_nth_unstable_by((share * n as f64) as usize, f32::total_cmp).1),
         });
-        match extent(ends) {
-            [low, high] if low < 0.0 && high > 0.0 => {
-                Self { ramp: Ramp::DIVERGING, range: [low.min(-high), high.max(-low)] }
-            }
-            range => Self { ramp: Ramp::SEQUENTIAL, range },
-        }
+        let (ramp, range) = match extent(ends) {
+            [low, high] if low < 0.0 && high > 0.0 => (Ramp::DIVERGING, [low.min(-high), high.max(-low)]),
+            range => (Ramp::SEQUENTIAL, range),
+        };
+        Self { ramp: if red_green { Ramp::RED_GREEN } else { ramp }, range }
     }
 
     /// The colour of each byte.

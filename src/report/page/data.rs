@@ -245,7 +245,7 @@ impl<'a> HeatmapData<'a> {
         let (height, width) = heatmap.values.dim();
         let across = width.div_ceil((MOST_CELLS / height).max(LEAST_AVERAGED_COLUMNS));
         let steps = [(height * width.div_ceil(across)).div_ceil(MOST_CELLS), across];
-        let scale = Scale::of(heatmap);
+        let scale = Scale::of(heatmap, study.red_green);
         Self {
             stage,
             unit: &heatmap.unit,
