@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 THREADS = 2
@@ -26,6 +26,7 @@ class UnavailableError(Exception):
 class Timing:
     seconds: float
     peak_mb: float
+    avx2_seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,10 @@ def measure(command: Command, repeats: int = 1, env: Mapping[str, str] | None = 
 
 
 def popscape(*args: object, repeats: int = 3) -> Timing:
-    """Times a popscape command."""
-    return measure([POPSCAPE, *args, "--threads", THREADS, "--quiet", "--no-cache"], repeats)
+    """Times a popscape command. One that is short enough to repeat is also timed with AVX2 alone."""
+    command = [POPSCAPE, *args, "--threads", THREADS, "--quiet", "--no-cache"]
+    narrow = measure(command, env={"POPSCAPE_SIMD": "avx2"}).seconds if repeats > 1 else None
+    return replace(measure(command, repeats), avx2_seconds=narrow)
 
 
 def python(script: str, *args: object) -> Timing:

@@ -17,13 +17,17 @@ def benchmarks() -> dict[str, Benchmark]:
     return found
 
 
-def cell(timing: Timing | None) -> str:
-    return f"{timing.seconds:.2f} s, {timing.peak_mb:,.0f} MB" if timing else "not installed"
+def cell(timing: Timing) -> str:
+    return f"{timing.seconds:.2f} s, {timing.peak_mb:,.0f} MB"
 
 
 def line(row: Row) -> str:
-    ratio = f"{row.theirs.seconds / row.ours.seconds:.1f}x" if row.theirs else ""
-    cells = [row.job, cell(row.ours), f"{row.peer}: {cell(row.theirs)}", ratio, row.target, row.agreement]
+    def ratio(seconds: float | None) -> str:
+        return f"{row.theirs.seconds / seconds:.1f}x" if row.theirs and seconds else ""
+
+    peer = f"{row.peer}: {cell(row.theirs)}" if row.theirs else row.peer
+    ratios = [ratio(row.ours.seconds), ratio(row.ours.avx2_seconds)]
+    cells = [row.job, cell(row.ours), peer, *ratios, row.target, row.agreement]
     return f"| {' | '.join(cells)} |"
 
 
@@ -34,14 +38,14 @@ def main() -> None:
     names = parser.parse_args().names or list(known)
     if unknown := set(names) - set(known):
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
-    print("| Job | popscape | Peer | Ratio | Target | Agreement |\n|---|---|---|---|---|---|")
+    print("| Job | popscape | Peer | Ratio | AVX2 | Target | Agreement |\n|---|---|---|---|---|---|---|")
     for name in names:
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 for row in known[name](Path(scratch)):
                     print(line(row), flush=True)
             except UnavailableError as reason:
-                print(f"| {name} | skipped: {reason} | | | | |", flush=True)
+                print(f"| {name} | skipped: {reason} | | | | | |", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from harness import THREADS, Row, Timing, installed, made, measure, popscape, require
+from harness import THREADS, Row, installed, made, measure, popscape, require
 from numpy.typing import NDArray
 
 POPULATIONS = 8
@@ -50,17 +50,17 @@ def agreement(ours: Path, theirs: NDArray[np.float64], least: float) -> str:
 def compare(scratch: Path, samples: int, variants: int, target: str) -> Iterator[Row]:
     data = made(f"unlinked-{samples}x{variants}", lambda folder: simulate(folder, samples, variants)) / "data"
     job, large = f"10 PCs of a {samples:,} x {variants:,} `.bed`", samples > 5000
-    ours = popscape("pca", data, "--as-is", "-o", scratch / "ours", repeats=1 if large else 3)
+    ours = popscape("pca", data, "--as-is", "-o", scratch / "ours", repeats=2 if large else 3)
     found = scratch / "ours/pca.eigenvec"
 
-    timing: Timing | None = None
-    agrees = ""
     if installed("PCAone"):
         timing = measure(
             ["PCAone", "--bfile", data, "-k", 10, "-n", THREADS, "-o", scratch / "one", *(["-m", 2] * large)]
         )
         agrees = agreement(found, vectors(scratch / "one.eigvecs", header=False), 0.999)
-    yield Row(job, ours, "PCAone", timing, target, agrees)
+        yield Row(job, ours, "PCAone", timing, target, agrees)
+    else:
+        yield Row(job, ours, "PCAone is not on PATH", None, target, "")
 
     how = ["--pca", 10, *(["approx"] * large), "--threads", THREADS, "--out", scratch / "plink"]
     timing = measure([require("plink2"), "--bfile", data, *how], env={"OPENBLAS_CORETYPE": blas_core()})

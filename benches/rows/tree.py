@@ -46,7 +46,8 @@ def nj(scratch: Path) -> Iterator[Row]:
     for peer, command in peers.items():
         theirs = measure(command) if installed(str(command[0])) else None
         agreed = agreement(ours_tree, theirs_tree, 0.98) if theirs else ""
-        yield Row(f"NJ from a {TAXA:,}-taxon PHYLIP file", ours, peer, theirs, "3x, under 400 MB", agreed)
+        named = peer if theirs else f"{peer} is not on PATH"
+        yield Row(f"NJ from a {TAXA:,}-taxon PHYLIP file", ours, named, theirs, "3x, under 400 MB", agreed)
 
     whole = python("anjl_nj.py", inputs / "square.npy", theirs_tree, scratch / "seconds")
     theirs = Timing(float((scratch / "seconds").read_text()), whole.peak_mb)

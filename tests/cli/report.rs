@@ -72,9 +72,10 @@ fn a_group_has_one_colour_in_every_figure() {
 fn a_heatmap_is_red_and_green_only_on_request() {
     let workspace = two_groups(30, 12);
     for (flags, wanted) in [(&[][..], false), (&["--red-green"], true)] {
-        workspace.run(&[&["heatmap", "table.csv", "-o", "out"], flags].concat());
-        assert_eq!(workspace.text("out/figures/heatmap.svg").contains("#00ff00"), wanted);
+        workspace.run(&[&["run", "table.csv", "-o", &wanted.to_string()], flags].concat());
+        assert_eq!(workspace.text(&format!("{wanted}/report.html")).contains("#00ff00"), wanted);
     }
+    assert!(workspace.text("true/figures/heatmap.svg") != workspace.text("false/figures/heatmap.svg"));
 }
 
 #[test]

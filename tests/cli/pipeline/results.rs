@@ -73,7 +73,7 @@ fn a_folder_that_cannot_be_made_is_named() {
 
 #[cfg(unix)]
 mod unix {
-    use std::process::{Command, Stdio};
+    use std::process::Command;
 
     use super::*;
 
@@ -96,14 +96,17 @@ mod unix {
         assert!(contents(&workspace, "out") == before);
     }
 
+    #[cfg(target_os = "linux")]
     #[test]
     fn an_interrupt_leaves_no_file() {
         let workspace = Workspace::new();
-        let mut command = Command::new(PROGRAM);
+        // Tests that run in the background inherit an ignored interrupt, which popscape respects.
+        let mut command = Command::new("env");
+        command.args(["--default-signal", PROGRAM]);
         let mut child = command
             .current_dir(workspace.path(""))
             .args(["pca", "-", "-o", "out"])
-            .stdin(Stdio::piped())
+            .stdin(std::process::Stdio::piped())
             .spawn()
             .unwrap();
         let _open_input = child.stdin.take();

@@ -4,6 +4,7 @@ mod component;
 mod em;
 mod moves;
 mod prior;
+mod regroup;
 mod search;
 
 use ndarray::{Array1, Array2, ArrayView2};

@@ -114,29 +114,41 @@ impl Em<'_> {
     pub(super) fn shrunk(&self, mixture: &Mixture, tries: usize) -> Option<Fit> {
         let all = &mixture.components;
         let pairs = (0..all.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-        let loss =
-            |a: &Component, b: &Component| code_length(&merged(a, b)) - code_length(a) - code_length(b);
-        let mut merges: Vec<_> = pairs.map(|(a, b)| (loss(&all[a], &all[b]), a, b)).collect();
+        // Pairs are many, so they are ranked as if diagonal.
+        let diagonal = |part: &Component| {
+            code_length(&Component { spread: Spread::Diagonal(part.spread.variances()), ..part.clone() })
+        };
+        let alone: Vec<f64> = all.iter().map(diagonal).collect();
+        let loss = |a: usize, b: usize| code_length(&merged(&all[a], &all[b], false)) - alone[a] - alone[b];
+        let mut merges: Vec<_> = pairs.map(|(a, b)| (loss(a, b), a, b)).collect();
         merges.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.best_of(merges.par_iter().take(tries).map(|&(_, a, b)| {
             let mut components = all.clone();
-            components[b] = merged(&all[a], &all[b]);
+            components[b] = merged(&all[a], &all[b], false);
             components.remove(a);
             Mixture { components }
         }))
     }
 }
 
-/// The diagonal Gaussian with the mean and variances of both.
-fn merged(a: &Component, b: &Component) -> Component {
+/// The Gaussian with the mean and variances of both, and if `whole` their covariances too.
+pub(super) fn merged(a: &Component, b: &Component, whole: bool) -> Component {
     let weight = a.weight + b.weight;
-    let (p, q) = (a.weight / weight, b.weight / weight);
-    let variances =
-        a.spread.variances() * p + b.spread.variances() * q + (&a.mean - &b.mean).pow2() * (p * q);
-    Component { weight, mean: &a.mean * p + &b.mean * q, spread: Spread::Diagonal(variances), freedom: None }
+    let (p, q, gap) = (a.weight / weight, b.weight / weight, &a.mean - &b.mean);
+    let spread = if whole {
+        let between = &gap.view().insert_axis(Axis(1)) * &gap;
+        Spread::Full(a.spread.matrix() * p + b.spread.matrix() * q + between * (p * q))
+    } else {
+        Spread::Diagonal(a.spread.variances() * p + b.spread.variances() * q + gap.pow2() * (p * q))
+    };
+    Component { weight, mean: &a.mean * p + &b.mean * q, spread, freedom: None }
 }
 
-/// A component's part of the negative log-likelihood a point, less a constant, were it diagonal.
-fn code_length(component: &Component) -> f64 {
-    component.weight * (component.spread.variances().ln().sum() / 2.0 - component.weight.ln())
+/// A component's part of the negative log-likelihood a point, less a constant.
+pub(super) fn code_length(component: &Component) -> f64 {
+    let log_volume = match component.spread.factor() {
+        Some(factor) => factor.diag().ln().sum(),
+        None => component.spread.variances().ln().sum() / 2.0,
+    };
+    component.weight * (log_volume - component.weight.ln())
 }
