@@ -1,83 +1,69 @@
-//! Starts for a K below the best: ways to share the best mixture's components among fewer.
+//! A start for a K below the best: the best way to share the best mixture's components among fewer.
 //!
-//! Merges and splits change one group at a time, and miss a sharing that differs in several. Whole
-//! sharings are cheap to compare, from the components' moments alone.
+//! Merges and splits change one group at a time, and miss a sharing that differs in several. But a
+//! group's cost follows from its components' moments, so all sharings can be compared.
 
-use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::{
     Component, Em, Fit, Mixture,
     moves::{code_length, merged},
 };
-use crate::method::cluster::{summary::members, task_rng};
 
-/// The search grows with the fourth power of the components and the cube of the axes.
-const MOST_COMPONENTS: usize = 16;
+/// The work is 3 to the power of the components, and grows with the cube of the axes.
+const MOST_COMPONENTS: usize = 12;
 const MOST_AXES: usize = 32;
-const RANDOM_SHARINGS: usize = 48;
-const SHARINGS_TRIED: usize = 6;
 
 impl Em<'_> {
-    /// The best fit of `k` components, each of which starts as some of those of `finer`.
-    pub(super) fn regrouped(&self, finer: &Mixture, k: usize, seed: u64) -> Option<Fit> {
+    /// A fit of `k` components, each of which starts as some of those of `finer`.
+    pub(super) fn regrouped(&self, finer: &Mixture, k: usize) -> Option<Fit> {
         if finer.k() > MOST_COMPONENTS || self.tiles.axes() > MOST_AXES {
             return None;
         }
-        let sharer = Sharer { parts: &finer.components, whole: self.covariance.has_products() };
-        let descend = |start: usize| {
-            let mut labels: Vec<usize> = (0..finer.k()).map(|part| part % k).collect();
-            labels.shuffle(&mut task_rng(seed, [k, start]));
-            let groups = sharer.improved(members(&labels, k));
-            (groups.iter().map(|group| sharer.cost(group)).sum::<f64>(), groups)
+        let pooled = |set: usize| -> Option<Component> {
+            let mut parts =
+                (0..finer.k()).filter(|part| set >> part & 1 == 1).map(|part| &finer.components[part]);
+            let first = parts.next()?.clone();
+            Some(parts.fold(first, |pool, part| merged(&pool, part, self.covariance.has_products())))
         };
-        let mut sharings: Vec<_> = (0..RANDOM_SHARINGS).into_par_iter().map(descend).collect();
-        sharings.sort_by(|a, b| a.0.total_cmp(&b.0));
-        sharings.dedup_by(|a, b| a.1 == b.1);
-        self.best_of(sharings.par_iter().take(SHARINGS_TRIED).map(|(_, groups)| Mixture {
-            components: groups.iter().map(|group| sharer.pooled(group)).collect(),
-        }))
+        let cost = |set: usize| pooled(set).map_or(f64::INFINITY, |pool| code_length(&pool));
+        let costs: Vec<f64> = (0..1 << finer.k()).into_par_iter().map(cost).collect();
+        let components = cheapest_partition(&costs, k).into_iter().map(pooled).collect::<Option<_>>()?;
+        self.best_of(rayon::iter::once(Mixture { components }))
     }
 }
 
-struct Sharer<'a> {
-    parts: &'a [Component],
-    /// Whether a group has a whole covariance matrix.
-    whole: bool,
+/// The `k` sets, as bit masks, that hold each item once at the least sum of `costs[set]`.
+fn cheapest_partition(costs: &[f64], k: usize) -> Vec<usize> {
+    // Each layer has, for every set, its least cost in one more group, and the last such group.
+    let mut layers: Vec<Vec<(f64, usize)>> = vec![costs.iter().copied().zip(0..).collect()];
+    for fewer in 0..k - 1 {
+        let divide = |set: usize| {
+            let groups = std::iter::successors(Some(set), |&group| (group > 0).then(|| (group - 1) & set));
+            let totals = groups.map(|group| (costs[group] + layers[fewer][set ^ group].0, group));
+            totals.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a set is its own subset")
+        };
+        layers.push((0..costs.len()).map(divide).collect());
+    }
+    let mut rest = costs.len() - 1;
+    let take_group = |layer: &Vec<(f64, usize)>| {
+        let (_, group) = layer[rest];
+        rest ^= group;
+        group
+    };
+    layers.iter().rev().map(take_group).collect()
 }
 
-impl Sharer<'_> {
-    fn pooled(&self, group: &[usize]) -> Component {
-        let first = self.parts[group[0]].clone();
-        group[1..].iter().fold(first, |pool, &part| merged(&pool, &self.parts[part], self.whole))
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    fn cost(&self, group: &[usize]) -> f64 {
-        code_length(&self.pooled(group))
-    }
-
-    /// Moves one part at a time to the group where it costs least, until none moves.
-    fn improved(&self, mut groups: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
-        for _ in 0..self.parts.len() {
-            let before = groups.clone();
-            for part in 0..self.parts.len() {
-                if groups.iter().any(|group| group[..] == [part]) {
-                    continue;
-                }
-                groups.iter_mut().for_each(|group| group.retain(|&other| other != part));
-                let added = |group: &Vec<usize>| {
-                    let pool = self.pooled(group);
-                    code_length(&merged(&pool, &self.parts[part], self.whole)) - code_length(&pool)
-                };
-                let costs = groups.iter_mut().map(|group| (added(group), group));
-                let (_, cheapest) = costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a group");
-                cheapest.insert(cheapest.partition_point(|&other| other < part), part);
-            }
-            if groups == before {
-                break;
-            }
-        }
-        groups.sort();
-        groups
+    #[test]
+    fn the_cheapest_partition_need_not_hold_the_cheapest_set() {
+        let mut costs = [9.0; 16];
+        (costs[0], costs[0b0011], costs[0b0101], costs[0b1010]) = (f64::INFINITY, 0.0, 2.0, 2.0);
+        let mut groups = cheapest_partition(&costs, 2);
+        groups.sort_unstable();
+        assert_eq!(groups, [0b0101, 0b1010]);
     }
 }

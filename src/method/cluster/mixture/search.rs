@@ -163,7 +163,7 @@ impl Search<'_> {
             ladder.offer(ladder.em.restarted(k, self.params.restarts, self.seed));
             // Too few components can share the clusters out in many ways, and EM keeps the one it meets.
             if k < best {
-                ladder.offer(ladder.em.regrouped(&ladder.fits[best - 1].mixture, k, self.seed));
+                ladder.offer(ladder.em.regrouped(&ladder.fits[best - 1].mixture, k));
                 ladder.reshuffle(k, self.seed);
             }
         }
