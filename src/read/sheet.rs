@@ -5,6 +5,8 @@ use std::{
     collections::{HashMap, HashSet},
 };
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::table::{Grid, is_missing};
 use crate::{
     Error, Result,
@@ -136,6 +138,16 @@ pub fn with_near_matches(names: &[String], candidates: &[String]) -> String {
         }
     };
     some_of(names.iter().enumerate().map(describe))
+}
+
+/// Two values that differ only in case, spacing, a final full stop or Unicode form, if there are any.
+pub fn lookalikes(cells: &[Option<String>]) -> Option<[&str; 2]> {
+    let mut spellings: HashMap<String, &str> = HashMap::new();
+    cells.iter().flatten().find_map(|cell| {
+        let letters = cell.trim_end_matches('.').nfkc().filter(|c| !c.is_whitespace() && !c.is_control());
+        let first = *spellings.entry(letters.flat_map(char::to_lowercase).collect()).or_insert(cell);
+        (first != cell).then_some([first, cell])
+    })
 }
 
 #[cfg(test)]

@@ -94,6 +94,18 @@ fn a_scrambled_sample_is_marked_and_an_empty_one_left_out() {
 }
 
 #[test]
+fn labels_that_differ_only_in_spelling_are_pointed_out() {
+    let work = Workspace::new();
+    work.write(
+        "sheet.csv",
+        "sample,arm,site,gene\ns01,Control,Z\u{fc}rich,+/+\ns02,control.,Zu\u{308}rich,+/-\n",
+    );
+    let said = work.run(&["pca", &expression("counts.tsv"), "--samples", "sheet.csv", "-o", "out"]);
+    assert!(said.contains("`arm` has both `Control` and `control.`"), "{said}");
+    assert!(said.contains("`site` has both") && !said.contains("`gene` has both"), "{said}");
+}
+
+#[test]
 fn a_sheet_joins_by_name_and_keeps_columns_named_like_ours() {
     let work = Workspace::new();
     work.write("sheet.csv", "PC1,name\nb,s02\na,s01\nc,S03\n");

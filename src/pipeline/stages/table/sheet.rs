@@ -93,5 +93,13 @@ fn join(path: &Path, samples: &[String], context: &mut Context) -> Result<Table>
             some_of(&strays)
         ));
     }
+    for (column, cells) in &columns.columns {
+        if let Some([one, other]) = cells.as_text().and_then(sheet::lookalikes) {
+            context.warning(format!(
+                "The sheet's column `{column}` has both `{one}` and `{other}`, which count as two values; \
+                 if they are one, spell it one way."
+            ));
+        }
+    }
     Ok(columns)
 }
