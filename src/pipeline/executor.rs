@@ -47,8 +47,22 @@ struct Status {
 #[derive(Default)]
 struct State {
     steps: Vec<Status>,
-    running: usize,
     failures: Vec<(usize, Error)>,
+}
+
+impl State {
+    /// No more stages run at once than there are threads, and none starts after a failure. Each
+    /// stage that works up to the memory limit counts on all of it, so those take turns.
+    fn has_room_for(&self, step: usize, plan: &Plan) -> bool {
+        let running = || {
+            (0..self.steps.len())
+                .filter(|&other| self.steps[other].started && self.steps[other].finished.is_none())
+        };
+        let is_hungry = |step: usize| plan.steps[step].kind.depends_on_memory;
+        self.failures.is_empty()
+            && running().count() < rayon::current_num_threads()
+            && !(is_hungry(step) && running().any(is_hungry))
+    }
 }
 
 pub(super) struct Executor<'a> {
@@ -156,15 +170,12 @@ impl<'a> Running<'a> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Starts the stages whose inputs are there, but no more at once than there are threads, and
+    /// Starts the stages whose inputs are there, as far as there is room, and
     /// lets go of the results that nothing else will take.
     fn start_ready<'s>(&'s self, scope: &rayon::Scope<'s>, mut state: MutexGuard<State>) {
         let plan = self.job.plan;
         for (index, step) in plan.steps.iter().enumerate() {
-            if state.steps[index].started
-                || !state.failures.is_empty()
-                || state.running >= rayon::current_num_threads()
-            {
+            if state.steps[index].started || !state.has_room_for(index, plan) {
                 continue;
             }
             let record = |&input: &usize| Some(Arc::clone(&state.steps[input].finished.as_ref()?.record));
@@ -177,7 +188,6 @@ impl<'a> Running<'a> {
                 |&input: &usize| Some((plan.steps[input].name.clone(), state.steps[input].value.clone()?));
             let inputs = Inputs { values: step.from.iter().filter_map(value).collect(), records };
             state.steps[index].started = true;
-            state.running += 1;
             scope.spawn(move |scope| self.run_and_continue(scope, index, inputs));
         }
         for index in 0..plan.steps.len() {
@@ -197,7 +207,6 @@ impl<'a> Running<'a> {
         };
 
         let mut state = self.state();
-        state.running -= 1;
         state.steps[index].finished = Some(Finished { record: Arc::clone(&record), seconds, cached: false });
         state.steps[index].value.clone_from(&value);
         self.start_ready(scope, state);

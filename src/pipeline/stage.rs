@@ -17,7 +17,8 @@ pub trait Stage: clap::Args + Serialize + DeserializeOwned + Send + Sync + 'stat
     const OUTPUT: Kind;
     /// Whether it sums up the run, and so waits for the records of the other stages.
     const SUMS_UP: bool = false;
-    /// Whether the memory limit can change its outcome, and so belongs in its cache key.
+    /// Whether the memory limit can change its outcome, and so belongs in its cache key. No two
+    /// such stages run at once.
     const DEPENDS_ON_MEMORY: bool = false;
 
     /// Checks the parameters, before any stage runs.

@@ -47,11 +47,14 @@ fn structure(pca: &Pca, params: &PcaParams) -> String {
         [] => return "No PC stands out from noise across the data: the samples look like one group.".into(),
         [axis] => format!("PC{} reflects", axis + 1),
         [0, 1] => "PC1 and PC2 reflect".into(),
-        [.., last] if last + 1 == real.len() => format!("PC1 to PC{} reflect", last + 1),
-        _ => format!(
-            "PCs {} reflect",
-            real.iter().map(|axis| (axis + 1).to_string()).collect::<Vec<_>>().join(", ")
-        ),
+        _ => {
+            let name_run = |run: &[usize]| match run {
+                [first, .., last] => format!("PC{} to PC{}", first + 1, last + 1),
+                _ => format!("PC{}", run[0] + 1),
+            };
+            let runs: Vec<String> = real.chunk_by(|a, b| a + 1 == *b).map(name_run).collect();
+            format!("{} reflect", runs.join(", "))
+        }
     };
     let rest = match all.last() {
         Some(last) if last.real && all.len() >= params.components => ", and later ones may too",
