@@ -102,9 +102,27 @@ impl Search<'_> {
                 Some(range) => range.contains(fit.mixture.k()).then(|| self.converged(&em, fit)),
                 None => Some(if best == Some(fit.mixture.k()) { self.converged(&em, fit) } else { fit }),
             };
-            fits.into_par_iter().with_max_len(1).filter_map(finished).collect::<Vec<_>>()
+            let fits: Vec<Fit> = fits.into_par_iter().with_max_len(1).filter_map(finished).collect();
+            if self.range.is_some() { self.with_best_sharings(&em, fits) } else { fits }
         };
         ladders.into_par_iter().flat_map_iter(finish).collect()
+    }
+
+    /// Improves the fits below the best K from the best fit. This waits for all the points, since a
+    /// sample can rank two sharings wrongly.
+    fn with_best_sharings(&self, em: &Em, fits: Vec<Fit>) -> Vec<Fit> {
+        let Some(finer) = Fit::best(&fits, self.params.criterion).map(|fit| fit.mixture.clone()) else {
+            return fits;
+        };
+        let improved = |fit: Fit| {
+            let rival =
+                (2..finer.k()).contains(&fit.mixture.k()).then(|| em.regrouped(&finer, fit.mixture.k()));
+            match rival.flatten() {
+                Some(rival) if rival.sound && rival.bic < fit.bic => self.converged(em, rival),
+                _ => fit,
+            }
+        };
+        fits.into_par_iter().with_max_len(1).map(improved).collect()
     }
 
     /// A fit to a sample, carried over to all the points.
@@ -163,7 +181,6 @@ impl Search<'_> {
             ladder.offer(ladder.em.restarted(k, self.params.restarts, self.seed));
             // Too few components can share the clusters out in many ways, and EM keeps the one it meets.
             if k < best {
-                ladder.offer(ladder.em.regrouped(&ladder.fits[best - 1].mixture, k));
                 ladder.reshuffle(k, self.seed);
             }
         }
