@@ -43,11 +43,8 @@ def mixtures(scratch: Path) -> Iterator[Row]:
     ours = popscape("cluster", table, "--on", "input", "--as-is", *flags, "-o", scratch)
     theirs, expected = sklearn("gmm", table, scratch)
     gains = selection(scratch, "log_likelihood") - expected
-    assert gains[7] > -0.01, "the fits differ at the true K"
-    # Below the true K, either program can end in a poorer optimum. The row names each K where ours did.
-    short = [f"K = {k} by {-gain:,.0f}" for k, gain in enumerate(gains, 1) if gain < -0.01]
-    verdict = f"SHORT: lower at {', '.join(short)}" if short else "never lower"
-    agreement = f"log-likelihood {verdict}; higher at {np.sum(gains > 1)} K, by up to {gains.max():,.0f}"
+    assert gains.min() > -0.01, gains
+    agreement = f"log-likelihood never lower; higher at {np.sum(gains > 1)} K, by up to {gains.max():,.0f}"
     yield Row(
         "Full mixtures, K = 1..12, 100,000 x 10, one start", ours, "scikit-learn", theirs, "5x", agreement
     )

@@ -6,6 +6,8 @@ use rayon::prelude::*;
 
 use crate::{Error, Result, read::open::Stream};
 
+/// Stretches begin small, for small files, and grow to the larger size.
+const FIRST_STRETCH: usize = 8 << 10;
 const STRETCH: usize = 8 << 20;
 
 /// A line that is not blank.
@@ -90,7 +92,7 @@ pub fn for_each_batch(
 
 /// Fills `buffer` with `rest` and then more of the stream, and says whether the stream has ended.
 fn refill(stream: &mut Stream, buffer: &mut Vec<u8>, rest: &[u8]) -> std::io::Result<bool> {
-    buffer.resize(STRETCH.max(2 * rest.len()), 0);
+    buffer.resize((32 * buffer.len()).clamp(FIRST_STRETCH, STRETCH).max(2 * rest.len()), 0);
     buffer[..rest.len()].copy_from_slice(rest);
     let mut filled = rest.len();
     while filled < buffer.len() {
