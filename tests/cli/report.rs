@@ -70,12 +70,18 @@ fn a_group_has_one_colour_in_every_figure() {
 
 #[test]
 fn a_heatmap_is_red_and_green_only_on_request() {
+    use base64::prelude::*;
     let workspace = two_groups(30, 12);
     for (flags, wanted) in [(&[][..], false), (&["--red-green"], true)] {
-        workspace.run(&[&["run", "table.csv", "-o", &wanted.to_string()], flags].concat());
-        assert_eq!(workspace.text(&format!("{wanted}/report.html")).contains("#00ff00"), wanted);
+        workspace.run(&[&["heatmap", "table.csv", "-o", "out"], flags].concat());
+        let svg = workspace.text("out/figures/heatmap.svg");
+        let mut images = svg
+            .split("base64,")
+            .skip(1)
+            .map(|rest| BASE64_STANDARD.decode(rest.split('"').next().unwrap()).unwrap());
+        let palette_begins_green = |png: Vec<u8>| png.windows(7).any(|bytes| bytes == b"PLTE\x00\xff\x00");
+        assert_eq!(images.any(palette_begins_green), wanted);
     }
-    assert!(workspace.text("true/figures/heatmap.svg") != workspace.text("false/figures/heatmap.svg"));
 }
 
 #[test]
