@@ -5,7 +5,7 @@
 //! ```
 //! use popscape::{
 //!     Memory, Silent,
-//!     data::Room,
+//!     data::SpillPolicy,
 //!     method::{
 //!         pairs::{Metric, distances},
 //!         prepare::genotypes::{FilterParams, filter},
@@ -16,8 +16,8 @@
 //! };
 //!
 //! let vcf = ["test-data/genotypes/kg500.vcf.gz".into()];
-//! let (genotypes, _) = read(&vcf, &ReadOptions::default(), Room::unlimited(), &Silent)?;
-//! let (genotypes, _) = filter(&genotypes, &FilterParams::default(), Room::unlimited(), &Silent)?;
+//! let (genotypes, _) = read(&vcf, &ReadOptions::default(), SpillPolicy::unlimited(), &Silent)?;
+//! let (genotypes, _) = filter(&genotypes, &FilterParams::default(), SpillPolicy::unlimited(), &Silent)?;
 //! let ibs = distances(&genotypes, Metric::Ibs, Memory::of_machine(), &Silent)?;
 //! let tree = neighbour_joining(&ibs, Joining::Nj, &Silent)?;
 //! assert_eq!(tree.names.len(), 500);

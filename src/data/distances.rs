@@ -12,7 +12,7 @@ pub struct Distances {
 
 impl Distances {
     /// The most items that a matrix may have.
-    pub const MOST_ITEMS: usize = 200_000;
+    pub const MAX_ITEMS: usize = 200_000;
     /// The greatest distance allowed, which leaves the methods room to add distances up.
     pub const GREATEST: f32 = 1e30;
 

@@ -11,13 +11,13 @@ use crate::{
 };
 
 /// A sheet's column of numbers with more distinct values than this is a measurement, not a set of codes.
-const MOST_CODES: usize = 12;
+const MAX_CODES: usize = 12;
 /// Small columns take turns at this many leading colours, so that their strips differ.
 const SHARED_COLORS: usize = 10;
-const MOST_SHEET_STRIPS: usize = 2;
+const MAX_SHEET_STRIPS: usize = 2;
 /// Beside more samples than this, a column that does not follow their order is only noise.
-const MOST_IN_ANY_STRIP: usize = 100;
-const LEAST_CLUMPING: f64 = 0.2;
+const MAX_IN_ANY_STRIP: usize = 100;
+const MIN_CLUMPING: f64 = 0.2;
 
 /// What the colours and shapes of samples stand for.
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
@@ -197,10 +197,10 @@ impl<'a> Study<'a> {
         let mut sheet: Vec<(f64, Coloring)> = small
             .filter_map(|(name, ..)| self.coloring(name))
             .map(|coloring| (coloring.of(rows).clumping(), coloring))
-            .filter(|&(clumping, _)| rows.len() <= MOST_IN_ANY_STRIP || clumping > LEAST_CLUMPING)
+            .filter(|&(clumping, _)| rows.len() <= MAX_IN_ANY_STRIP || clumping > MIN_CLUMPING)
             .collect();
         sheet.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let sheet = sheet.into_iter().map(|(_, coloring)| coloring).take(MOST_SHEET_STRIPS);
+        let sheet = sheet.into_iter().map(|(_, coloring)| coloring).take(MAX_SHEET_STRIPS);
         let clusters = (!self.results.clusterings.is_empty()).then(|| self.clusters(0));
         let mut strips: Vec<Coloring> = Vec::new();
         for coloring in [self.colors.clone()].into_iter().chain(sheet).chain(clusters) {
@@ -236,7 +236,7 @@ fn groupings<'a>(sheet: &'a Sheet, table: &'a Table) -> Vec<(&'a str, Vec<&'a st
     let (mut next_color, mut main_colors) = (0, 0);
     let grouping = |(name, cells): &'a (String, Cells)| {
         let groups = palette::levels(cells.as_text()?);
-        if groups.len() > MOST_CODES && !is_main(name) && numbers(cells).is_some() {
+        if groups.len() > MAX_CODES && !is_main(name) && numbers(cells).is_some() {
             return None;
         }
         // Once the leading colours are used up, a column at least keeps clear of the main groups'.

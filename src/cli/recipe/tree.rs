@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// Past this many samples, `run` gives the tree of groups alone.
-const MOST_LEAVES_IN_RUN: usize = 50_000;
+const MAX_LEAVES_IN_RUN: usize = 50_000;
 
 #[derive(Args, Clone, Debug)]
 pub struct AlignmentOptions {
@@ -65,7 +65,7 @@ impl TreeOptions {
     ) -> Result<()> {
         // Genotypes keep their rare variants, which are what sets an outgroup apart.
         let data = if source.format == Format::Table { matrix } else { source.data };
-        let max_leaves = self.measure.max_leaves.or(Some(MOST_LEAVES_IN_RUN));
+        let max_leaves = self.measure.max_leaves.or(Some(MAX_LEAVES_IN_RUN));
         let measure = MeasureParams { max_leaves, ..self.measure.clone() };
         let (mut of_samples, mut of_groups) = (measure.clone(), measure);
         if self.measure.named::<Divergence>().is_some() {

@@ -16,17 +16,17 @@ use crate::{
 
 /// Where calls may be kept.
 #[derive(Clone, Copy, Debug)]
-pub struct Room<'a> {
+pub struct SpillPolicy<'a> {
     /// The memory limit of the job.
     pub memory: Memory,
     /// The folder for calls that do not fit in it.
     pub scratch: &'a Path,
 }
 
-impl Room<'_> {
+impl SpillPolicy<'_> {
     /// Everything stays in memory.
-    pub fn unlimited() -> Room<'static> {
-        Room { memory: Memory::UNLIMITED, scratch: Path::new(".") }
+    pub fn unlimited() -> SpillPolicy<'static> {
+        SpillPolicy { memory: Memory::UNLIMITED, scratch: Path::new(".") }
     }
 
     /// The calls as read, a copy less some samples and the methods each get a third.
@@ -40,16 +40,16 @@ impl Room<'_> {
 pub struct GenotypesBuilder<'a> {
     all: Genotypes,
     contigs: HashMap<String, u32>,
-    room: Room<'a>,
+    spill: SpillPolicy<'a>,
     /// The bytes of the blocks that are in memory.
     held: u64,
 }
 
 impl<'a> GenotypesBuilder<'a> {
     /// A matrix with no variants yet.
-    pub fn new(room: Room<'a>) -> Self {
+    pub fn new(spill: SpillPolicy<'a>) -> Self {
         let all = Genotypes::new(Vec::new(), Variants::default(), Coding::Packed, Vec::new());
-        Self { all, contigs: HashMap::new(), room, held: 0 }
+        Self { all, contigs: HashMap::new(), spill, held: 0 }
     }
 
     /// The bytes of the calls so far.
@@ -66,14 +66,14 @@ impl<'a> GenotypesBuilder<'a> {
         match (self.all.coding, batch.coding) {
             (Coding::Bytes, Coding::Packed) => return self.push_widened(&batch),
             (Coding::Packed, Coding::Bytes) => {
-                let packed = std::mem::replace(self, Self::new(self.room)).all;
+                let packed = std::mem::replace(self, Self::new(self.spill)).all;
                 self.push_widened(&packed)?;
             }
             _ => {}
         }
         self.append(batch);
-        if self.held > self.room.for_calls() {
-            self.spill().map_err(Error::io(self.room.scratch))?;
+        if self.held > self.spill.for_calls() {
+            self.spill().map_err(Error::io(self.spill.scratch))?;
         }
         Ok(())
     }
@@ -138,7 +138,7 @@ impl<'a> GenotypesBuilder<'a> {
     }
 
     fn spill(&mut self) -> io::Result<()> {
-        let mut file = tempfile::tempfile_in(self.room.scratch)?;
+        let mut file = tempfile::tempfile_in(self.spill.scratch)?;
         let mut moved = Vec::new();
         let mut end = 0;
         for block in &mut self.all.blocks {
@@ -159,9 +159,9 @@ impl<'a> GenotypesBuilder<'a> {
 
     /// The matrix.
     pub fn finish(mut self) -> Result<Genotypes> {
-        self.all.streamed = self.all.bytes() > self.room.for_calls();
+        self.all.streamed = self.all.bytes() > self.spill.for_calls();
         if self.all.streamed && self.held > 0 {
-            self.spill().map_err(Error::io(self.room.scratch))?;
+            self.spill().map_err(Error::io(self.spill.scratch))?;
         }
         Ok(self.all)
     }

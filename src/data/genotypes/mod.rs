@@ -7,7 +7,7 @@ use std::{ops::Range, sync::Arc};
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub use builder::{GenotypesBuilder, Room};
+pub use builder::{GenotypesBuilder, SpillPolicy};
 pub use coding::{BED_MAGIC, Coding};
 pub use removal::{Removal, Removals, Unit};
 
@@ -149,8 +149,8 @@ impl Genotypes {
     }
 
     /// A copy with the given samples, in the given order.
-    pub fn select_samples(&self, samples: &[usize], room: Room) -> Result<Self> {
-        self.pick_samples(&SamplePicker::new(samples), &super::pick(&self.samples, samples).into(), room)
+    pub fn select_samples(&self, samples: &[usize], spill: SpillPolicy) -> Result<Self> {
+        self.pick_samples(&SamplePicker::new(samples), &super::pick(&self.samples, samples).into(), spill)
     }
 
     /// A copy with the samples that `picker` takes, which have these `names`.
@@ -158,9 +158,9 @@ impl Genotypes {
         &self,
         picker: &SamplePicker,
         names: &Arc<[String]>,
-        room: Room,
+        spill: SpillPolicy,
     ) -> Result<Self> {
-        let mut builder = GenotypesBuilder::new(room);
+        let mut builder = GenotypesBuilder::new(spill);
         builder.push_rewritten(self, names, self.coding, |row, rows| match self.coding {
             Coding::Packed => picker.pick_packed(row, rows),
             Coding::Bytes => picker.pick_bytes(row, rows),

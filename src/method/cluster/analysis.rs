@@ -9,7 +9,7 @@ use super::{
     gaps::{is_continuum, touching},
     partition::{Job, Partition},
     review::{divide, join},
-    silhouette::Survey,
+    silhouette::SilhouetteSample,
     stability::stability,
     summary::{members, most_probable},
 };
@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// A whole covariance matrix is fitted or reported on at most this many axes.
-const MOST_MATRIX_AXES: usize = 500;
+const MAX_MATRIX_AXES: usize = 500;
 
 /// Clusters, how they were chosen and how far to trust them.
 #[derive(Clone, Debug)]
@@ -99,9 +99,9 @@ impl ClusterParams {
     fn check_size(&self, points: &Points, memory: Memory) -> Result<()> {
         let (n, axes) = points.values.dim();
         let matrix = self.covariance.filter(|covariance| covariance.has_products());
-        if let Some(covariance) = matrix.filter(|_| axes > n.min(MOST_MATRIX_AXES)) {
+        if let Some(covariance) = matrix.filter(|_| axes > n.min(MAX_MATRIX_AXES)) {
             return Err(Error::Unsuitable(format!(
-                "a {} covariance needs as many samples as axes, and {MOST_MATRIX_AXES} axes at most; here {n} \
+                "a {} covariance needs as many samples as axes, and {MAX_MATRIX_AXES} axes at most; here {n} \
                  samples lie on {axes}. Cluster the PCs, or use --covariance diagonal",
                 covariance.name()
             )));
@@ -115,7 +115,7 @@ impl ClusterParams {
 fn describe(
     partition: Partition,
     points: &Points,
-    survey: &Survey,
+    survey: &SilhouetteSample,
     parts: &[Option<usize>],
     compared: usize,
 ) -> Analysis {
@@ -174,7 +174,7 @@ fn by_size(Partition { mixture, memberships, .. }: &mut Partition) -> Vec<usize>
 /// The components on the leading axes, as far as none of those was left out.
 fn gaussians(mixture: &Mixture, points: &Points) -> Vec<Gaussian> {
     let axes = points.columns.iter().enumerate().take_while(|(axis, column)| axis == *column).count();
-    if axes == 0 || points.columns.len() > MOST_MATRIX_AXES {
+    if axes == 0 || points.columns.len() > MAX_MATRIX_AXES {
         return Vec::new();
     }
     let gaussian = |component: &Component| Gaussian {

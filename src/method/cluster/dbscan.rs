@@ -5,7 +5,7 @@ use linfa_clustering::Dbscan;
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
-use super::{neighbours::nearest, params::MOST_CLUSTERS};
+use super::{neighbours::nearest, params::MAX_CLUSTERS};
 use crate::{
     Error, Result,
     kernel::{
@@ -43,7 +43,7 @@ pub(super) fn labels(
         (0..found.len()).partition(|&row| found[row].is_some());
     let verdict = match found.iter().flatten().max() {
         None => Some("no cluster; raise --eps or lower --min-points"),
-        Some(&last) => (last >= MOST_CLUSTERS).then_some("over 1,000 clusters; raise --eps or --min-points"),
+        Some(&last) => (last >= MAX_CLUSTERS).then_some("over 1,000 clusters; raise --eps or --min-points"),
     };
     if let Some(verdict) = verdict {
         return Err(Error::Unsuitable(format!("with a radius of {radius:.3e}, DBSCAN found {verdict}")));

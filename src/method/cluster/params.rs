@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The most clusters that may be asked for or found.
-pub(super) const MOST_CLUSTERS: usize = 1000;
+pub(super) const MAX_CLUSTERS: usize = 1000;
 
 /// How clusters are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
@@ -183,7 +183,7 @@ default_from_flags!(ClusterParams);
 impl ClusterParams {
     /// Checks the ranges, and that no flag belongs to another method.
     pub fn check(&self) -> Result<()> {
-        let rising = |k: KRange| 1 <= k.least && k.least <= k.most && k.most <= MOST_CLUSTERS;
+        let rising = |k: KRange| 1 <= k.least && k.least <= k.most && k.most <= MAX_CLUSTERS;
         require(self.k.is_none_or(rising), "-k", "a number or a rising range, from 1 to 1000")?;
         require(self.axes != Some(0), "--cluster-axes", "at least 1")?;
         require((1..=10_000).contains(&self.restarts), "--restarts", "from 1 to 10000")?;

@@ -8,9 +8,9 @@ use super::{
     elbow::Curve,
     kmeans::{self, KMeans},
     mixture::{Fit, Search},
-    params::MOST_CLUSTERS,
+    params::MAX_CLUSTERS,
     points::distinct,
-    silhouette::{self, Survey},
+    silhouette::{self, SilhouetteSample},
     some_rows,
     summary::{certain, members, rows_of, wcss},
 };
@@ -62,7 +62,7 @@ pub(super) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(params: &'a ClusterParams, points: ArrayView2<'a, f64>, seed: u64) -> Result<Self> {
-        let enough = params.k.map_or(MOST_CLUSTERS, |range| range.most + 2);
+        let enough = params.k.map_or(MAX_CLUSTERS, |range| range.most + 2);
         let mut different = distinct(points, enough);
         if let Some(KRange { least, .. }) = params.k.filter(|range| range.least > different) {
             let (all, different) = (count(points.nrows(), "sample"), count(different, "different point"));
@@ -89,12 +89,12 @@ impl<'a> Job<'a> {
         if whole { self.points.view() } else { self.sample.view() }
     }
 
-    pub fn survey(&self, points: ArrayView2<f64>) -> Survey {
-        Survey::new(points, some_rows(points.nrows(), silhouette::MOST_SAMPLES, self.seed))
+    pub fn survey(&self, points: ArrayView2<f64>) -> SilhouetteSample {
+        SilhouetteSample::new(points, some_rows(points.nrows(), silhouette::MAX_SAMPLES, self.seed))
     }
 
     /// Candidates are described only if there is a survey of [`Self::compared`].
-    pub fn run(&self, survey: Option<&Survey>, progress: &dyn Progress) -> Result<Partition> {
+    pub fn run(&self, survey: Option<&SilhouetteSample>, progress: &dyn Progress) -> Result<Partition> {
         match self.params.method {
             Method::Gmm => Ok(self.mixture(survey, progress)),
             Method::Kmeans => Ok(self.kmeans(survey, progress)),
@@ -102,7 +102,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn candidate(&self, survey: &Survey, labels: &[usize], k: usize, chosen: bool) -> Candidate {
+    fn candidate(&self, survey: &SilhouetteSample, labels: &[usize], k: usize, chosen: bool) -> Candidate {
         Candidate {
             k,
             covariance: None,
@@ -115,7 +115,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn mixture(&self, survey: Option<&Survey>, progress: &dyn Progress) -> Partition {
+    fn mixture(&self, survey: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
         let search =
             Search { params: self.params, range: self.range, distinct: self.distinct, seed: self.seed };
         let fits = search.run(self.points, self.sample.view(), progress);
@@ -154,7 +154,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn kmeans(&self, survey: Option<&Survey>, progress: &dyn Progress) -> Partition {
+    fn kmeans(&self, survey: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
         let (compared, &ClusterParams { restarts, max_iterations, .. }) = (self.compared(), self.params);
         let tiles = Tiles::new(compared);
         let KRange { least, most } = self.range.unwrap_or(KRange { least: 1, most: self.distinct });
@@ -187,7 +187,7 @@ impl<'a> Job<'a> {
         Partition { converged: best.converged, ..self.of_labels(&best.labels(), settled, candidates) }
     }
 
-    fn dbscan(&self, survey: Option<&Survey>) -> Result<Partition> {
+    fn dbscan(&self, survey: Option<&SilhouetteSample>) -> Result<Partition> {
         let radius = self.params.eps.unwrap_or_else(|| dbscan::radius(self.points, self.params.min_points));
         let (labels, noise) = dbscan::labels(self.points, radius, self.params.min_points)?;
         let k = labels.iter().max().map_or(1, |last| last + 1);

@@ -10,19 +10,19 @@ use crate::kernel::{
 };
 
 /// The cost is quadratic, so silhouettes are measured among this many samples at most.
-pub(super) const MOST_SAMPLES: usize = 2000;
+pub(super) const MAX_SAMPLES: usize = 2000;
 
 /// The distances among some of the points.
-pub(super) struct Survey {
+pub(super) struct SilhouetteSample {
     rows: Vec<usize>,
     distances: Vec<Vec<f32>>,
 }
 
 /// For each cluster, its surveyed points and the sum of their distances to every surveyed point.
 #[derive(Clone)]
-pub(super) struct Reach(Vec<(Vec<usize>, Vec<f32>)>);
+pub(super) struct ClusterDistances(Vec<(Vec<usize>, Vec<f32>)>);
 
-impl Survey {
+impl SilhouetteSample {
     pub fn new(points: ArrayView2<f64>, rows: Vec<usize>) -> Self {
         let tiles = Tiles::of_rows(points, &rows);
         let far = vec![Lanes::splat(f64::MAX); tiles.count()];
@@ -39,18 +39,18 @@ impl Survey {
     }
 
     /// `labels` are those of all the points.
-    pub fn reach(&self, labels: &[usize], k: usize) -> Reach {
+    pub fn reach(&self, labels: &[usize], k: usize) -> ClusterDistances {
         let labels: Vec<usize> = self.rows.iter().map(|&row| labels[row]).collect();
         let sum = |group: Vec<usize>| {
             let mut sums = vec![0.0; labels.len()];
             group.iter().for_each(|&point| add_row(Width::widest(), &mut sums, &self.distances[point]));
             (group, sums)
         };
-        Reach(members(&labels, k).into_iter().map(sum).collect())
+        ClusterDistances(members(&labels, k).into_iter().map(sum).collect())
     }
 }
 
-impl Reach {
+impl ClusterDistances {
     /// The sum of the silhouettes of one cluster's points; NaN if there is no other cluster.
     fn total(&self, cluster: usize) -> f64 {
         let (group, within) = &self.0[cluster];

@@ -15,7 +15,7 @@ use crate::{
 /// A smaller cluster cannot show a gap, and a larger one has weighed enough on the PCs of all.
 const SIZES: Range<usize> = 20..1001;
 /// The most calls read for one cluster. Power grows with their number, as does the cost.
-const MOST_CALLS: usize = 10_000_000;
+const MAX_CALLS: usize = 10_000_000;
 /// Standard errors by which samples must thin out between the two sides.
 const GAP: f64 = 2.0;
 /// Standard errors by which each end of the genome must confirm the axis that the other gives.
@@ -53,7 +53,7 @@ pub(super) fn is_one_population(genotypes: &Genotypes, samples: &[usize]) -> boo
 /// The first two fifths of the variants, a fifth that keeps linkage from spanning them, and the rest.
 fn parts_of_genome(genotypes: &Genotypes, samples: usize) -> [Vec<usize>; 3] {
     let all = genotypes.variants().len();
-    let step = (all * samples).div_ceil(MOST_CALLS).max(1);
+    let step = (all * samples).div_ceil(MAX_CALLS).max(1);
     [(0, 2), (2, 3), (3, 5)].map(|(from, to)| (all * from / 5..all * to / 5).step_by(step).collect())
 }
 

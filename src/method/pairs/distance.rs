@@ -38,10 +38,10 @@ type Cell = [u64; 2];
 /// The distances between all samples. It is an error if two share no called variant.
 ///
 /// ```
-/// use popscape::{Memory, Silent, data::Room, method::pairs::{Metric, distances}, read::genotypes::read};
+/// use popscape::{Memory, Silent, data::SpillPolicy, method::pairs::{Metric, distances}, read::genotypes::read};
 ///
 /// let paths = ["test-data/genotypes/kg500.vcf.gz".into()];
-/// let (genotypes, _) = read(&paths, &Default::default(), Room::unlimited(), &Silent)?;
+/// let (genotypes, _) = read(&paths, &Default::default(), SpillPolicy::unlimited(), &Silent)?;
 /// let ibs = distances(&genotypes, Metric::Ibs, Memory::UNLIMITED, &Silent)?;
 /// assert!((0.1..0.3).contains(&ibs.get(0, 1)));
 /// # Ok::<(), popscape::Error>(())

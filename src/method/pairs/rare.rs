@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// With fewer samples, popcounts are quicker whatever the frequency.
-const FEWEST_SAMPLES: usize = 512;
+const MIN_SAMPLES: usize = 512;
 /// The bytes of rows whose carriers are listed at once.
 const BLOCK_BYTES: usize = 1 << 24;
 
@@ -29,7 +29,7 @@ const HETEROZYGOUS: u32 = 0b10;
 /// Which variants are quicker to count through their carriers, and which by popcount.
 pub(super) fn split(genotypes: &Genotypes) -> (Vec<usize>, Vec<usize>) {
     let (samples, width) = (genotypes.samples().len(), Width::widest());
-    if samples < FEWEST_SAMPLES {
+    if samples < MIN_SAMPLES {
         return Default::default();
     }
     let most = samples / if width == Width::Avx512 { 48 } else { 24 };

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::{
     Metric, Profiles,
     matrix::by_ruler,
-    ruler::Ruler,
+    ruler::ProfileMetric,
     shortlist::{Bounded, Shortlist},
 };
 use crate::{
@@ -41,7 +41,7 @@ pub fn centroid_linkage(profiles: &Profiles, metric: Metric, progress: &dyn Prog
 }
 
 struct Centroids<'a> {
-    ruler: Ruler<'a>,
+    ruler: ProfileMetric<'a>,
     /// The cluster in each of the ruler's slots, by age; some have been merged away.
     slots: Vec<usize>,
     /// By cluster, like the rest.

@@ -148,8 +148,7 @@ impl HeatmapParams {
         let samples = ordered_tree(&Profiles::of_samples(&table), self.sample_metric(), &ranks[1])?;
         let profiles = Profiles::of_genes(&table);
         let genes = ordered_tree(&profiles, self.distance, &ranks[0])?;
-        let is_optimal =
-            ranks == [None, None] && genes.items().max(samples.items()) <= Profiles::MOST_ORDERED;
+        let is_optimal = ranks == [None, None] && genes.items().max(samples.items()) <= Profiles::MAX_ORDERED;
         let min_module_size = self.min_module_size.unwrap_or((table.genes.len() / 100).clamp(10, 30));
         let modules = profiles.modules(&genes, self.distance, min_module_size);
         Ok(Clustered { table, values, genes, samples, is_optimal, modules, min_module_size })

@@ -7,11 +7,11 @@ use rand::{Rng, SeedableRng, distributions::WeightedIndex};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::{Metric, Profiles, ruler::Ruler};
+use super::{Metric, Profiles, ruler::ProfileMetric};
 use crate::{Error, Progress, Result, data::stats::median, method::prepare::table::Centre};
 
 /// Means need not lower a distance such as Spearman's, so a run may never settle.
-const MOST_ROUNDS: usize = 100;
+const MAX_ROUNDS: usize = 100;
 
 impl Profiles {
     /// Each profile's group, from 0 and largest first, in the best of `runs` runs: the one with the
@@ -47,7 +47,7 @@ impl Profiles {
     }
 
     /// `k` profiles, each drawn in proportion to its distance from those before (k-means++).
-    pub(super) fn spread_starts(&self, ruler: &Ruler, k: usize, rng: &mut impl Rng) -> Array2<f64> {
+    pub(super) fn spread_starts(&self, ruler: &ProfileMetric, k: usize, rng: &mut impl Rng) -> Array2<f64> {
         let mut chosen = vec![rng.gen_range(0..self.len())];
         let mut gaps = vec![f32::INFINITY; self.len()];
         while chosen.len() < k {
@@ -64,9 +64,9 @@ impl Profiles {
         self.values.select(Axis(0), &chosen)
     }
 
-    fn settle(&self, ruler: &Ruler, mut centres: Array2<f64>, centre: Centre) -> (f64, Vec<usize>) {
+    fn settle(&self, ruler: &ProfileMetric, mut centres: Array2<f64>, centre: Centre) -> (f64, Vec<usize>) {
         let (k, mut last) = (centres.nrows(), (0.0, Vec::new()));
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             let (mut labels, distances) = nearest(ruler, centres.view());
             fill_empty(&mut labels, &distances, k);
             let has_settled = labels == last.1;
@@ -105,7 +105,7 @@ impl Profiles {
 }
 
 /// Each profile's nearest centre, and its distance from it.
-pub(super) fn nearest(ruler: &Ruler, centres: ArrayView2<f64>) -> (Vec<usize>, Vec<f32>) {
+pub(super) fn nearest(ruler: &ProfileMetric, centres: ArrayView2<f64>) -> (Vec<usize>, Vec<f32>) {
     let (mut labels, mut least) = (vec![0; ruler.len()], vec![f32::INFINITY; ruler.len()]);
     for (index, centre) in centres.rows().into_iter().enumerate() {
         for ((label, least), distance) in labels.iter_mut().zip(&mut least).zip(ruler.all(&centre.to_vec())) {

@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2, s};
 use rayon::prelude::*;
 
-use super::{Metric, Profiles, metric::standardised, rank::Sorted, ruler::Ruler};
+use super::{Metric, Profiles, metric::standardised, rank::Sorted, ruler::ProfileMetric};
 use crate::{
     Memory, Progress, Result,
     data::{Distances, wording::thousands},
@@ -80,7 +80,7 @@ fn by_products(units: ArrayView2<f32>, metric: Metric, first: usize, rows: &mut 
 }
 
 /// Fills the triangle's rows from `first` on, a few panels at a time so that those stay in cache.
-pub(super) fn by_ruler(ruler: &Ruler, first: usize, rows: &mut [&mut [f32]]) {
+pub(super) fn by_ruler(ruler: &ProfileMetric, first: usize, rows: &mut [&mut [f32]]) {
     let queries: Vec<_> = (first..first + rows.len()).map(|row| ruler.query(ruler.profile(row))).collect();
     let stride = LANES * (400 / ruler.profile(first).len().max(1)).max(1);
     for start in (0..first + rows.len()).step_by(stride) {

@@ -136,8 +136,8 @@ impl Profiles {
             .any(|index| self.row(index).iter().fold(false, |any, x| any | x.is_nan()))
     }
 
-    fn ruler(&self, metric: Metric) -> ruler::Ruler<'_> {
-        ruler::Ruler::new(
+    fn ruler(&self, metric: Metric) -> ruler::ProfileMetric<'_> {
+        ruler::ProfileMetric::new(
             metric,
             &self.weights,
             (0..self.len()).map(|index| self.row(index).into()).collect(),

@@ -14,10 +14,10 @@ use crate::{
 
 impl Profiles {
     /// The most leaves that are put in the optimal order, whose cost grows as their cube.
-    pub const MOST_ORDERED: usize = 5000;
+    pub const MAX_ORDERED: usize = 5000;
 
     /// [`Self::dendrogram`], with its branches turned to give the least total distance between
-    /// neighbouring leaves (Bar-Joseph, Gifford and Jaakkola 2001). Past [`Self::MOST_ORDERED`] leaves,
+    /// neighbouring leaves (Bar-Joseph, Gifford and Jaakkola 2001). Past [`Self::MAX_ORDERED`] leaves,
     /// each merge only joins its branches at their nearest ends (Gruvaeus and Wainer 1972).
     pub fn ordered_dendrogram(
         &self,
@@ -27,7 +27,7 @@ impl Profiles {
         progress: &dyn Progress,
     ) -> Result<Dendrogram> {
         let (mut tree, distances) = self.link(metric, linkage, memory, progress)?;
-        if self.len() <= Self::MOST_ORDERED {
+        if self.len() <= Self::MAX_ORDERED {
             memory.require(5 * self.matrix_bytes(), "the optimal order of the leaves")?;
             order_optimally(
                 &mut tree,

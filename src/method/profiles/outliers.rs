@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Metric, Profiles, ruler::Ruler};
+use super::{Metric, Profiles, ruler::ProfileMetric};
 use crate::data::stats::median;
 
 /// Neighbours are sought among at most this many profiles, evenly spread.
@@ -27,7 +27,7 @@ impl Profiles {
     pub fn isolation(&self) -> Option<Isolation> {
         let step = self.len().div_ceil(CANDIDATES).max(1);
         let candidates = (0..self.len()).step_by(step).map(|index| self.row(index).into());
-        let ruler = Ruler::new(Metric::Euclidean, &self.weights, candidates.collect());
+        let ruler = ProfileMetric::new(Metric::Euclidean, &self.weights, candidates.collect());
         let nearest = |index: usize| {
             let others =
                 ruler.all(self.row(index)).into_iter().enumerate().filter(|(slot, _)| slot * step != index);

@@ -15,7 +15,7 @@ use crate::kernel::{
 };
 
 /// A growing list of profiles, held in the form that their metric measures fastest.
-pub struct Ruler<'a> {
+pub struct ProfileMetric<'a> {
     metric: Metric,
     weights: &'a [f64],
     total_weight: f32,
@@ -29,14 +29,14 @@ pub struct Ruler<'a> {
     pub width: Width,
 }
 
-/// A profile made ready to be measured against those of a [`Ruler`].
+/// A profile made ready to be measured against those of a [`ProfileMetric`].
 pub struct Query<'a> {
     profile: &'a [f64],
     terms: Vec<Term>,
     sorted: Sorted,
 }
 
-impl<'a> Ruler<'a> {
+impl<'a> ProfileMetric<'a> {
     pub fn new(metric: Metric, weights: &'a [f64], profiles: Vec<Cow<'a, [f64]>>) -> Self {
         let first_value =
             |at: usize| profiles.iter().map(|profile| profile[at]).find(|x| !x.is_nan()).unwrap_or(0.0);

@@ -40,7 +40,7 @@ pub enum Input<'a> {
 }
 
 /// Data made ready for one measure of distance.
-pub struct Basis<'a> {
+pub struct DistanceSource<'a> {
     data: Data<'a>,
     /// Groups between which the samples' distances are averaged.
     averaged: Option<&'a Groups>,
@@ -157,7 +157,7 @@ impl<'a> Input<'a> {
     }
 }
 
-impl<'a> Basis<'a> {
+impl<'a> DistanceSource<'a> {
     /// Prepares to compare the items of `input`, or the given groups of them.
     pub fn new(
         input: Input<'a>,
@@ -175,7 +175,7 @@ impl<'a> Basis<'a> {
             (None, _) => (input.names(), Leaves::Samples),
         };
         let rows = if averaged.is_some() { input.names().len() } else { names.len() };
-        let most = params.max_leaves.unwrap_or(Distances::MOST_ITEMS);
+        let most = params.max_leaves.unwrap_or(Distances::MAX_ITEMS);
         if rows > most {
             return Err(Error::Unsuitable(format!(
                 "{} are too many to compare in pairs; --max-leaves is {}",

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Basis, Joining, Linkage, diana, neighbour_joining,
+    DistanceSource, Joining, Linkage, diana, neighbour_joining,
     root::{by_diameter, hang_from_centre, root_at_midpoint, root_at_outgroup},
     support::{Bootstrap, negligible_length},
     triangle::WORKING_SHARE,
@@ -54,7 +54,7 @@ impl TreeMethod {
     /// The tree as the method leaves it, and the merges of a method that has heights.
     fn apply(
         self,
-        basis: &Basis,
+        basis: &DistanceSource,
         drawn: Option<&[usize]>,
         progress: &dyn Progress,
     ) -> Result<(Tree, Option<Dendrogram>)> {
@@ -146,7 +146,7 @@ impl TreeParams {
     /// let names = ["a", "b", "c", "d"].map(String::from).to_vec();
     /// let alignment = Alignment { names, sequences: sequences.map(Vec::from).to_vec() };
     /// let input = Input::Alignment(&alignment);
-    /// let basis = Basis::new(input, None, &MeasureParams::default(), Memory::UNLIMITED, &Silent)?;
+    /// let basis = DistanceSource::new(input, None, &MeasureParams::default(), Memory::UNLIMITED, &Silent)?;
     /// let params = TreeParams { cut_k: Some(2), ..TreeParams::default() };
     /// assert_eq!(params.build(TreeMethod::Nj, &basis, 1, &Silent)?.clusters, Some(vec![0, 0, 1, 1]));
     /// # Ok::<(), popscape::Error>(())
@@ -154,7 +154,7 @@ impl TreeParams {
     pub fn build(
         &self,
         method: TreeMethod,
-        basis: &Basis,
+        basis: &DistanceSource,
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Built> {
@@ -187,7 +187,7 @@ impl TreeParams {
         Ok(Built { clusters: self.cut(&tree, merges), tree, negative, misplaced, replicates, failed })
     }
 
-    fn replicates(&self, basis: &Basis) -> Result<usize> {
+    fn replicates(&self, basis: &DistanceSource) -> Result<usize> {
         match (self.bootstrap, basis.unit) {
             (Some(1..), None) => {
                 Err(Error::Usage("--bootstrap needs genotypes, an alignment or a table to resample".into()))

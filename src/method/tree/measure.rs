@@ -35,8 +35,8 @@ impl MeasureParams {
         let names = Measure::names();
         let is_known = |name: &String| names.iter().any(|known| known.matches(name, true));
         require(self.distance.iter().all(is_known), "--distance", &format!("one of {}", listed(&names)))?;
-        let rule = format!("at most {}", thousands(Distances::MOST_ITEMS));
-        require(self.max_leaves.is_none_or(|most| most <= Distances::MOST_ITEMS), "--max-leaves", &rule)
+        let rule = format!("at most {}", thousands(Distances::MAX_ITEMS));
+        require(self.max_leaves.is_none_or(|most| most <= Distances::MAX_ITEMS), "--max-leaves", &rule)
     }
 
     /// The measure that was asked for, if it is a `T`.

@@ -1,6 +1,6 @@
 //! Distances of every kind of input, and trees from them.
 //!
-//! A [`Basis`] is data made ready for one measure of distance. It gives the distances, whole or on a
+//! A [`DistanceSource`] is data made ready for one measure of distance. It gives the distances, whole or on a
 //! resample, from which [`TreeParams::build`] makes a tree with its root, support and clusters.
 
 mod basis;
@@ -19,7 +19,7 @@ mod tests;
 mod triangle;
 mod variants;
 
-pub use basis::{Basis, Input};
+pub use basis::{DistanceSource, Input};
 pub use build::{Built, TreeMethod, TreeParams};
 pub use diana::diana;
 pub use frequencies::Divergence;

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The most memory to spend on keeping each block's sums.
-const MOST_KEPT: u64 = 512 << 20;
+const MAX_KEPT: u64 = 512 << 20;
 
 /// Runs of variants of equal length, which are near each other in any sorted file.
 pub(super) fn blocks(genotypes: &Genotypes, blocks: usize) -> Vec<Range<usize>> {
@@ -46,7 +46,7 @@ impl<'a> VariantBlocks<'a> {
         let (samples, blocks) = (self.genotypes.samples().len(), self.blocks.len());
         // Adding up a block costs about as much as comparing this many variants.
         let break_even = (Distances::pairs(samples) / 30).min(1500);
-        let fits = PairSums::bytes(samples) * blocks as u64 <= MOST_KEPT.min(memory.0 / 4);
+        let fits = PairSums::bytes(samples) * blocks as u64 <= MAX_KEPT.min(memory.0 / 4);
         if self.metric != Metric::Ibs || !fits || self.genotypes.variants().len() < break_even * blocks {
             return Ok(None);
         }

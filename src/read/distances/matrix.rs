@@ -57,8 +57,8 @@ struct Fault {
 
 impl<'a> Matrix<'a> {
     pub fn new(path: &'a Path, items: usize, memory: Memory) -> Result<Self> {
-        if !(2..=Distances::MOST_ITEMS).contains(&items) {
-            let (items, most) = (thousands(items), thousands(Distances::MOST_ITEMS));
+        if !(2..=Distances::MAX_ITEMS).contains(&items) {
+            let (items, most) = (thousands(items), thousands(Distances::MAX_ITEMS));
             return Err(Error::in_file(
                 path,
                 format!("a matrix has 2 to {most} rows, and this claims {items}"),

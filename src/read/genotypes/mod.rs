@@ -22,7 +22,7 @@ pub use tally::Tally;
 use self::session::Session;
 use crate::{
     Error, Progress, Result,
-    data::{Coding, Genotypes, GenotypesBuilder, Room, Unit, Variants},
+    data::{Coding, Genotypes, GenotypesBuilder, SpillPolicy, Unit, Variants},
 };
 
 /// The bytes of calls that [`for_each_batch`] gathers before it hands them on.
@@ -31,20 +31,20 @@ const BATCH_BYTES: u64 = 1 << 24;
 /// Reads files that hold different variants of the same samples.
 ///
 /// ```
-/// use popscape::{Silent, data::Room, read::genotypes::{ReadOptions, read}};
+/// use popscape::{Silent, data::SpillPolicy, read::genotypes::{ReadOptions, read}};
 ///
 /// let paths = ["test-data/genotypes/kg500.vcf.gz".into()];
-/// let (genotypes, _) = read(&paths, &ReadOptions::default(), Room::unlimited(), &Silent)?;
+/// let (genotypes, _) = read(&paths, &ReadOptions::default(), SpillPolicy::unlimited(), &Silent)?;
 /// assert_eq!(genotypes.samples().len(), 500);
 /// # Ok::<(), popscape::Error>(())
 /// ```
 pub fn read(
     paths: &[PathBuf],
     options: &ReadOptions,
-    room: Room,
+    spill: SpillPolicy,
     progress: &dyn Progress,
 ) -> Result<(Genotypes, Tally)> {
-    let (genotypes, tally) = read_part(paths, options, room, progress)?;
+    let (genotypes, tally) = read_part(paths, options, spill, progress)?;
     Ok((genotypes, require_variants(tally, paths, options)?))
 }
 
@@ -52,10 +52,10 @@ pub fn read(
 pub fn read_part(
     paths: &[PathBuf],
     options: &ReadOptions,
-    room: Room,
+    spill: SpillPolicy,
     progress: &dyn Progress,
 ) -> Result<(Genotypes, Tally)> {
-    let mut all = GenotypesBuilder::new(room);
+    let mut all = GenotypesBuilder::new(spill);
     let tally = Session::new(options, progress, &mut |batch| all.push(batch))?.read(paths)?;
     if tally.variants == 0 {
         let samples: Vec<String> = tally.kept().cloned().collect();
@@ -74,7 +74,7 @@ pub fn for_each_batch(
     progress: &dyn Progress,
     take: &mut (dyn FnMut(Genotypes) -> Result<()> + Send),
 ) -> Result<Tally> {
-    let empty = || GenotypesBuilder::new(Room::unlimited());
+    let empty = || GenotypesBuilder::new(SpillPolicy::unlimited());
     let mut pending = empty();
     let mut hand_on = |builder: GenotypesBuilder| {
         let batch = builder.finish()?;

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Error, Result,
     data::{
-        BED_MAGIC, Coding, Genotypes, Mapped, Room, VariantsBuilder,
+        BED_MAGIC, Coding, Genotypes, Mapped, SpillPolicy, VariantsBuilder,
         wording::{count, thousands},
     },
 };
@@ -45,7 +45,7 @@ pub(super) fn read([bed, bim, fam]: &[PathBuf; 3], session: &mut Session) -> Res
         );
         let mut genotypes = if kept.len() < lines.len() { all.select_variants(&kept) } else { all };
         if let Some(picker) = &selection.picker {
-            let picked = genotypes.pick_samples(picker, &selection.samples, Room::unlimited())?;
+            let picked = genotypes.pick_samples(picker, &selection.samples, SpillPolicy::unlimited())?;
             genotypes.release(0..kept.len());
             genotypes = picked;
         }

@@ -14,7 +14,7 @@ use crate::{Error, Result, data::wording::count};
 /// Stands for a cell that is not a number. No parsed number is infinite.
 const WORD: f64 = f64::INFINITY;
 
-const MOST_ANNOTATIONS: usize = 1000;
+const MAX_ANNOTATIONS: usize = 1000;
 
 /// Columns that describe a gene even when they hold numbers: in lower case, with only letters.
 const ANNOTATIONS: [&str; 38] = [
@@ -128,12 +128,12 @@ pub fn data_columns(
         |&column: &usize| !is_annotation(name(column)) && (present[column] > 0 || !name(column).is_empty());
     let candidates = (first.max(layout.declared)..layout.width).filter(is_candidate);
     let (data, wordy): (Vec<usize>, Vec<usize>) = candidates.partition(|&column| words[column] == 0);
-    if let Some((row, column)) = first_stray(grid, layout, &wordy[..wordy.len().min(MOST_ANNOTATIONS)]) {
+    if let Some((row, column)) = first_stray(grid, layout, &wordy[..wordy.len().min(MAX_ANNOTATIONS)]) {
         return Err(stray(grid, row, column, name(column)));
     }
-    if wordy.len().max(layout.declared).max(layout.descriptions.len()) > MOST_ANNOTATIONS {
+    if wordy.len().max(layout.declared).max(layout.descriptions.len()) > MAX_ANNOTATIONS {
         let cause = format!(
-            "more than {MOST_ANNOTATIONS} columns or rows are text, so this is not a table of measurements"
+            "more than {MAX_ANNOTATIONS} columns or rows are text, so this is not a table of measurements"
         );
         return Err(Error::in_file(grid.path(), cause));
     }

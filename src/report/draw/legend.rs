@@ -10,7 +10,7 @@ use crate::{
 };
 
 const ROW: f64 = 12.0;
-const MOST_ENTRIES: usize = 100;
+const MAX_ENTRIES: usize = 100;
 
 /// How a legend shows a level.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +57,7 @@ pub fn list(canvas: &mut Canvas, [mut x, top]: Point, height: f64, title: &str, 
     } else {
         canvas.text([x, top + 5.0], Text::new(title).color(MUTED)).bottom + 3.0
     };
-    let shown = &levels[..levels.len().min(MOST_ENTRIES)];
+    let shown = &levels[..levels.len().min(MAX_ENTRIES)];
     let columns = shown.len().div_ceil(((height - ROW) / ROW).max(1.0) as usize).max(1);
     let rows = shown.len().div_ceil(columns).max(1);
     if levels.len() > shown.len() {

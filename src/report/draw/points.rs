@@ -6,7 +6,7 @@ use super::{Area, Canvas, Path, Point, raster};
 use crate::report::palette::{Color, SHAPES};
 
 /// More markers than this become one image.
-const MOST_VECTORS: usize = 6000;
+const MAX_VECTORS: usize = 6000;
 /// Pixels of that image to a point: 288 to the inch.
 const RESOLUTION: f64 = 4.0;
 
@@ -42,7 +42,7 @@ pub fn draw(canvas: &mut Canvas, markers: &[Marker], [radius, opacity]: [f64; 2]
     const STRIDE: u64 = 2_654_435_761;
     let count = markers.len() as u64;
     let scrambled = (0..count).map(|index| markers[(index * STRIDE % count) as usize]);
-    if markers.len() > MOST_VECTORS {
+    if markers.len() > MAX_VECTORS {
         let area = Area::around(markers.iter().map(|marker| marker.at)).padded(2.0 * radius + 1.0);
         canvas.image(area, &stamp(scrambled, area, radius, opacity), false);
     } else {

@@ -17,7 +17,7 @@ pub const NORMAL: f64 = 9.0;
 pub const SMALL: f64 = 7.5;
 
 /// A label longer than this many times its size is a description, and ends in an ellipsis.
-const MOST_EMS: f64 = 48.0;
+const MAX_EMS: f64 = 48.0;
 
 static FACE: LazyLock<ttf_parser::Face> =
     LazyLock::new(|| ttf_parser::Face::parse(FONT, 0).expect("the font is compiled in"));
@@ -48,7 +48,7 @@ impl Text {
         let mut width = 0.0;
         let overflow = content.char_indices().find(|&(_, character)| {
             width += ems(character);
-            width > MOST_EMS
+            width > MAX_EMS
         });
         if let Some((end, _)) = overflow {
             content.replace_range(end.., "…");

@@ -10,10 +10,10 @@ use crate::report::{
 };
 
 /// A clade narrower than this is one line, which is all that could be seen of it.
-const LEAST_CLADE_WIDTH: f64 = 0.4;
+const MIN_CLADE_WIDTH: f64 = 0.4;
 /// The same without colours, where lines so close would be a blot.
-const LEAST_PLAIN_CLADE_WIDTH: f64 = 2.0;
-const LEAST_STRIP_CELL: f64 = 0.2;
+const MIN_PLAIN_CLADE_WIDTH: f64 = 2.0;
+const MIN_STRIP_CELL: f64 = 0.2;
 pub const STRIP: f64 = 8.0;
 pub const STRIP_PITCH: f64 = 10.5;
 
@@ -79,7 +79,7 @@ impl Branches<'_> {
     pub fn draw(&self, canvas: &mut Canvas, leaves: Option<&Coloring>) {
         let branches = &self.layout.branches;
         let levels = leaves.map(|leaves| self.layout.shared_levels(leaves));
-        let least = if leaves.is_some() { LEAST_CLADE_WIDTH } else { LEAST_PLAIN_CLADE_WIDTH };
+        let least = if leaves.is_some() { MIN_CLADE_WIDTH } else { MIN_PLAIN_CLADE_WIDTH };
         let is_narrow = |index: usize| branches[index].size as f64 * self.pitch() < least;
         let mut paths: BTreeMap<Option<usize>, Path> = BTreeMap::new();
         for (index, branch) in
@@ -106,7 +106,7 @@ impl Branches<'_> {
     /// Draws a strip of the leaves' colours, starting at `out`. A missing value is drawn in `blank`.
     pub fn strip(&self, canvas: &mut Canvas, leaves: &Coloring, out: f64, blank: Color) {
         let count = leaves.codes.len();
-        let step = (LEAST_STRIP_CELL / self.pitch()).ceil() as usize;
+        let step = (MIN_STRIP_CELL / self.pitch()).ceil() as usize;
         let cells: Vec<usize> = (0..count).step_by(step).collect();
         let mut paths: BTreeMap<usize, Path> = BTreeMap::new();
         for run in cells.chunk_by(|&a, &b| leaves.codes[a] == leaves.codes[b]) {

@@ -20,9 +20,9 @@ use crate::{
 
 const BARS: [f64; 2] = [460.0, 100.0];
 /// More samples than this are drawn as an image, with neighbours averaged to fit its pixels.
-const MOST_BARS: usize = 300;
+const MAX_BARS: usize = 300;
 const PIXELS: [usize; 2] = [1840, 300];
-const MOST_NAMED_GROUPS: usize = 40;
+const MAX_NAMED_GROUPS: usize = 40;
 
 /// BIC, the elbow and the silhouette against K.
 pub fn selection(stage: &str, table: &Table) -> Option<Figure> {
@@ -118,7 +118,7 @@ pub fn against_groups(study: &Study, index: usize) -> Option<Figure> {
 pub fn membership(study: &Study, index: usize) -> Option<Figure> {
     let (stage, clustering) = study.results.clusterings[index];
     let clusters = study.clusters(index).of(&study.rows(&clustering.samples));
-    let blocks = groups(study, clustering).filter(|groups| groups.present().len() <= MOST_NAMED_GROUPS);
+    let blocks = groups(study, clustering).filter(|groups| groups.present().len() <= MAX_NAMED_GROUPS);
     let blocks = blocks.as_ref().unwrap_or(&clusters);
     let members = blocks.members();
     let order: Vec<usize> = tallies(blocks, clustering).into_iter().map(|(block, _)| block).collect();
@@ -147,7 +147,7 @@ pub fn membership(study: &Study, index: usize) -> Option<Figure> {
 }
 
 fn draw_bars(canvas: &mut Canvas, area: Area, clustering: &Clustering, samples: &[usize]) {
-    let count = if clustering.samples.len() <= MOST_BARS {
+    let count = if clustering.samples.len() <= MAX_BARS {
         samples.len()
     } else {
         ((PIXELS[0] as f64 * area.width() / BARS[0]) as usize).max(1)
@@ -161,7 +161,7 @@ fn draw_bars(canvas: &mut Canvas, area: Area, clustering: &Clustering, samples: 
             Some((cluster, std::mem::replace(top, *top + sum / merged.len() as f64), *top))
         })
     });
-    if clustering.samples.len() <= MOST_BARS {
+    if clustering.samples.len() <= MAX_BARS {
         let frame = Frame { area, x: Axis::new("", [0.0, count as f64]), y: Axis::new("", [0.0, 1.0]) };
         let mut paths = vec![Path::default(); clustering.k];
         for (pieces, x) in bars.zip((0..count).map(|bar| bar as f64)) {

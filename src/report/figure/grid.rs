@@ -9,7 +9,7 @@ use crate::report::{
 
 const ROW: f64 = 13.0;
 /// A larger table could not be read.
-const MOST_CELLS_A_SIDE: usize = 120;
+const MAX_CELLS_A_SIDE: usize = 120;
 
 pub struct Grid<'a> {
     pub rows: &'a [&'a str],
@@ -24,7 +24,7 @@ pub struct Grid<'a> {
 
 impl Grid<'_> {
     pub fn draw(&self) -> Option<Canvas> {
-        if self.rows.len().max(self.columns.len()) > MOST_CELLS_A_SIDE {
+        if self.rows.len().max(self.columns.len()) > MAX_CELLS_A_SIDE {
             return None;
         }
         let labels = self.cells.iter().map(|(_, label)| label.as_str());

@@ -25,23 +25,23 @@ use crate::{
 };
 
 /// The most genes and samples that are named.
-const MOST_NAMED: [usize; 2] = [120, 100];
+const MAX_NAMED: [usize; 2] = [120, 100];
 /// Beyond this many rows and columns, neighbours are averaged: about 300 to the inch.
-const MOST_PIXELS: [usize; 2] = [1900, 1400];
+const MAX_PIXELS: [usize; 2] = [1900, 1400];
 /// Some viewers blur an image's pixels, so each cell is repeated until the image has this many a side.
-const LEAST_PIXELS: usize = 400;
+const MIN_PIXELS: usize = 400;
 /// The depths of the genes' and the samples' dendrograms.
 const DENDROGRAMS: [f64; 2] = [64.0, 44.0];
-const MOST_PROFILES: usize = 12;
+const MAX_PROFILES: usize = 12;
 /// Beyond this many samples, a profile averages neighbours.
-const MOST_PROFILE_POINTS: usize = 720;
+const MAX_PROFILE_POINTS: usize = 720;
 
 pub fn figure(study: &Study, stage: &str, heatmap: &Heatmap) -> Figure {
     let [genes, samples] = [&heatmap.gene_tree, &heatmap.sample_tree].map(TreeLayout::new);
     let counts = [genes.leaves.len(), samples.leaves.len()];
     let [height, width] = [(0, 460.0, 6.5, 13.0), (1, 340.0, 5.8, 26.0)].map(|(side, usual, least, most)| {
         let count = counts[side] as f64;
-        if counts[side] <= MOST_NAMED[side] { count * (usual / count).clamp(least, most) } else { usual }
+        if counts[side] <= MAX_NAMED[side] { count * (usual / count).clamp(least, most) } else { usual }
     });
     let area = Area::new(0.0, 0.0, width, height);
     let scale = Scale::of(heatmap, study.red_green);
@@ -57,7 +57,7 @@ pub fn figure(study: &Study, stage: &str, heatmap: &Heatmap) -> Figure {
         tree.strip(&mut canvas, &modules, edge, WHITE);
         edge += STRIP + 3.0;
     }
-    let genes_named = counts[0] <= MOST_NAMED[0];
+    let genes_named = counts[0] <= MAX_NAMED[0];
     if genes_named {
         let size = (tree.pitch() / 1.25).min(text::NORMAL);
         for (slot, &gene) in genes.leaves.iter().enumerate() {
@@ -85,9 +85,9 @@ pub fn figure(study: &Study, stage: &str, heatmap: &Heatmap) -> Figure {
 }
 
 fn image(heatmap: &Heatmap, scale: Scale, rows: &[usize], columns: &[usize]) -> Vec<u8> {
-    let steps = [rows.len().div_ceil(MOST_PIXELS[0]), columns.len().div_ceil(MOST_PIXELS[1])];
+    let steps = [rows.len().div_ceil(MAX_PIXELS[0]), columns.len().div_ceil(MAX_PIXELS[1])];
     let [height, width] = [rows.len().div_ceil(steps[0]), columns.len().div_ceil(steps[1])];
-    let [down, across] = [height, width].map(|cells| LEAST_PIXELS.div_ceil(cells));
+    let [down, across] = [height, width].map(|cells| MIN_PIXELS.div_ceil(cells));
     let mut pixels = Vec::with_capacity(height * down * width * across);
     for line in scale.bytes(heatmap, rows, columns, steps).chunks(width) {
         line.iter().for_each(|&byte| pixels.extend(std::iter::repeat_n(byte, across)));
@@ -132,7 +132,7 @@ fn draw_samples(
         canvas
             .text([-4.0, top + STRIP / 2.0], Text::new(&strip.name).size(text::SMALL).color(MUTED).ending());
     }
-    if layout.leaves.len() > MOST_NAMED[1] {
+    if layout.leaves.len() > MAX_NAMED[1] {
         let title = Text::new(&count(layout.leaves.len(), "sample")).size(text::LARGE).centered();
         canvas.text([area.center()[0], area.bottom + 12.0], title);
         return;
@@ -150,12 +150,12 @@ pub fn profiles(stage: &str, table: &Table, heatmap: &Heatmap) -> Option<Figure>
     let (modules, sizes) = (texts(table, "module")?, numbers(table, "genes")?);
     let samples: Vec<(&String, &[f64])> =
         table.columns.iter().skip(2).filter_map(|(name, cells)| Some((name, cells.as_numbers()?))).collect();
-    let step = samples.len().div_ceil(MOST_PROFILE_POINTS).max(1);
+    let step = samples.len().div_ceil(MAX_PROFILE_POINTS).max(1);
     let x = Axis::new("", [-0.5, samples.len() as f64 - 0.5]);
-    let y = Axis::around("", samples.iter().flat_map(|(_, means)| means.iter().take(MOST_PROFILES).copied()));
+    let y = Axis::around("", samples.iter().flat_map(|(_, means)| means.iter().take(MAX_PROFILES).copied()));
     let mut canvas = Canvas::default();
     let mut area = Area::EMPTY;
-    for (row, module) in modules.iter().enumerate().take(MOST_PROFILES) {
+    for (row, module) in modules.iter().enumerate().take(MAX_PROFILES) {
         let points = samples
             .chunks(step)
             .enumerate()

@@ -23,12 +23,12 @@ use crate::{
 
 const SIZE: [f64; 2] = [330.0, 280.0];
 const PANEL: [f64; 2] = [165.0, 140.0];
-const MOST_PANELS: usize = 6;
-const MOST_NAMED_SAMPLES: usize = 24;
+const MAX_PANELS: usize = 6;
+const MAX_NAMED_SAMPLES: usize = 24;
 /// With fewer groups the legend is enough, and more would bury the plot.
 const NAMED_GROUPS: std::ops::RangeInclusive<usize> = 7..=40;
 /// A group whose typical sample is farther than this from its middle has no one place to name.
-const MOST_NAMED_SPREAD: f64 = 45.0;
+const MAX_NAMED_SPREAD: f64 = 45.0;
 const LAND: Color = Color(0xeeece6);
 
 /// Some samples and how they look.
@@ -112,7 +112,7 @@ impl<'a> Scatter<'a> {
         let named =
             references.iter().map(|group| Label { name: &group.label, at: group.center, color: group.color });
         let mut names: Vec<Label> = named.collect();
-        if places.len() <= MOST_NAMED_SAMPLES {
+        if places.len() <= MAX_NAMED_SAMPLES {
             let name = |(&row, &at)| Label { name: self.study.name(row), at, color: MUTED };
             names.extend(self.rows.iter().zip(&places).map(name));
         } else if references.is_empty() {
@@ -126,7 +126,7 @@ impl<'a> Scatter<'a> {
     fn pairs(&self, cloud: &Cloud) -> Canvas {
         let last = cloud.axes() - 1;
         let pairs: Vec<[usize; 2]> =
-            (0..=last).step_by(2).take(MOST_PANELS).map(|x| [x.min(last - 1), (x + 1).min(last)]).collect();
+            (0..=last).step_by(2).take(MAX_PANELS).map(|x| [x.min(last - 1), (x + 1).min(last)]).collect();
         let across = if pairs.len() == 4 { 2 } else { 3 };
         let mut canvas = Canvas::default();
         let room = |&axes: &[usize; 2]| {
@@ -214,7 +214,7 @@ impl<'a> Scatter<'a> {
                 .iter()
                 .map(|&item| places[item])
                 .min_by(|&a, &b| distance(a).total_cmp(&distance(b)))?;
-            (typical(&distance) < MOST_NAMED_SPREAD).then_some(Label {
+            (typical(&distance) < MAX_NAMED_SPREAD).then_some(Label {
                 name: &level.label,
                 at,
                 color: level.color,

@@ -26,11 +26,11 @@ use crate::{
 const WIDTH: f64 = 270.0;
 const UNNAMED_HEIGHT: f64 = 520.0;
 /// The most leaves that are named, on the straight tree and on the circle.
-const MOST_NAMED: [usize; 2] = [150, 200];
+const MAX_NAMED: [usize; 2] = [150, 200];
 /// The room that a name needs, as a multiple of its size.
 const LEADING: f64 = 1.25;
 /// The part of the circle that is left open for the strips' names, in radians.
-const LEAST_OPENING: f64 = 0.1;
+const MIN_OPENING: f64 = 0.1;
 /// Where there is no room for numbers, a dot marks at least this much support.
 const STRONG_SUPPORT: f64 = 0.7;
 
@@ -80,7 +80,7 @@ fn group_colors(study: &Study, names: &[&str]) -> Option<Coloring> {
 impl Drawing<'_> {
     fn rectangular(&self) -> Canvas {
         let count = self.names.len() as f64;
-        let named = self.names.len() <= MOST_NAMED[0];
+        let named = self.names.len() <= MAX_NAMED[0];
         let pitch = if named { (520.0 / count).clamp(7.0, 15.0) } else { UNNAMED_HEIGHT / count };
         let direction = Direction::Right { corner: [0.0, 0.0], pitch };
         let tree = Branches { layout: &self.layout, direction, extent: [0.0, WIDTH] };
@@ -99,14 +99,14 @@ impl Drawing<'_> {
 
     fn circular(&self) -> Canvas {
         let count = self.names.len() as f64;
-        let named = self.names.len() <= MOST_NAMED[1];
+        let named = self.names.len() <= MAX_NAMED[1];
         let radius = if named { (1.5 * count).clamp(100.0, 200.0) } else { 190.0 };
         // The opening is just left of the top, so that the strips' names can lie level in it.
         let widest = text::widest(self.strips.iter().map(|strip| &strip.name), text::SMALL);
         let opening = if self.strips.is_empty() {
             0.0
         } else {
-            ((widest + 8.0) / radius).min(1.0).asin().max(LEAST_OPENING)
+            ((widest + 8.0) / radius).min(1.0).asin().max(MIN_OPENING)
         };
         let (start, pitch) = (-FRAC_PI_2, (TAU - opening) / count);
         let direction = Direction::Outward { start, pitch };

@@ -12,7 +12,7 @@ use crate::report::{
 const LAND: &[u8] = include_bytes!("../assets/land.bin");
 const STEPS_PER_DEGREE: f64 = 50.0;
 /// The outline is too coarse for a map of fewer degrees than this.
-const LEAST_SPAN_WITH_LAND: f64 = 2.0;
+const MIN_SPAN_WITH_LAND: f64 = 2.0;
 
 const LONGITUDES: &[&str] = &["longitude", "lon", "long", "lng", "decimallongitude"];
 const LATITUDES: &[&str] = &["latitude", "lat", "decimallatitude"];
@@ -60,7 +60,7 @@ impl Map {
         let [[west, east], [south, north]] = self.window;
         let mut words = LAND.as_chunks().0.iter().map(|&bytes| i16::from_le_bytes(bytes));
         let mut rings = Vec::new();
-        while let Some(count) = words.next().filter(|_| east - west >= LEAST_SPAN_WITH_LAND) {
+        while let Some(count) = words.next().filter(|_| east - west >= MIN_SPAN_WITH_LAND) {
             let degrees: Vec<f64> = words
                 .by_ref()
                 .take(2 * count as usize)
@@ -87,11 +87,11 @@ impl Map {
 /// Sets the samples of each site in a sunflower spiral about it.
 fn fanned_out(places: &[Point]) -> Vec<Point> {
     const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
-    const MOST_FANNED: usize = 40;
+    const MAX_FANNED: usize = 40;
     let mut counts: HashMap<[u64; 2], usize> = HashMap::new();
     let offset = |place: &Point| {
         let earlier = counts.entry(place.map(f64::to_bits)).or_default();
-        let turn = (std::mem::replace(earlier, *earlier + 1) % MOST_FANNED) as f64;
+        let turn = (std::mem::replace(earlier, *earlier + 1) % MAX_FANNED) as f64;
         <[f64; 2]>::from((turn * GOLDEN_ANGLE).sin_cos()).map(|lean| 0.85 * turn.sqrt() * lean)
     };
     places.iter().map(offset).collect()

@@ -23,12 +23,12 @@ use crate::{
 };
 
 /// A column with more values than this names samples, rather than groups them.
-const MOST_LEVELS: usize = 252;
+const MAX_LEVELS: usize = 252;
 /// Ellipses are kept for each pair among this many leading axes.
-const MOST_ELLIPSE_AXES: usize = 12;
+const MAX_ELLIPSE_AXES: usize = 12;
 /// Beyond this many cells, a heatmap's neighbouring columns are averaged, and then its rows.
-const MOST_CELLS: usize = 6_000_000;
-const LEAST_AVERAGED_COLUMNS: usize = 300;
+const MAX_CELLS: usize = 6_000_000;
+const MIN_AVERAGED_COLUMNS: usize = 300;
 
 #[derive(Serialize)]
 pub struct Data<'a> {
@@ -171,7 +171,7 @@ fn colorings(study: &Study) -> Vec<Coloring> {
     colorings.par_extend(
         others
             .filter_map(|(name, _)| study.coloring(name))
-            .filter(|coloring| coloring.missing() <= MOST_LEVELS),
+            .filter(|coloring| coloring.missing() <= MAX_LEVELS),
     );
     colorings
 }
@@ -185,7 +185,7 @@ pub fn rounded(value: f64) -> f64 {
 impl<'a> CloudData<'a> {
     fn of(study: &Study, cloud: Cloud<'a>) -> Self {
         let by_pair = |axes: usize, ellipses: &dyn Fn([usize; 2]) -> Option<Vec<Ellipse>>| -> Ellipses {
-            let axes = 0..axes.min(MOST_ELLIPSE_AXES);
+            let axes = 0..axes.min(MAX_ELLIPSE_AXES);
             let pairs = axes.clone().flat_map(|x| axes.clone().map(move |y| [x, y]));
             let short = |mut ellipse: Ellipse| {
                 [ellipse.center, ellipse.u, ellipse.v] =
@@ -243,8 +243,8 @@ impl<'a> HeatmapData<'a> {
     fn of(study: &Study, stage: &'a str, heatmap: &'a Heatmap) -> Self {
         let [genes, samples] = [&heatmap.gene_tree, &heatmap.sample_tree].map(TreeLayout::new);
         let (height, width) = heatmap.values.dim();
-        let across = width.div_ceil((MOST_CELLS / height).max(LEAST_AVERAGED_COLUMNS));
-        let steps = [(height * width.div_ceil(across)).div_ceil(MOST_CELLS), across];
+        let across = width.div_ceil((MAX_CELLS / height).max(MIN_AVERAGED_COLUMNS));
+        let steps = [(height * width.div_ceil(across)).div_ceil(MAX_CELLS), across];
         let scale = Scale::of(heatmap, study.red_green);
         Self {
             stage,

@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use popscape::{
     Memory, Silent,
-    data::Room,
+    data::SpillPolicy,
     pipeline::Plan,
     read::{
         self,
@@ -28,7 +28,7 @@ fn with_files(files: &[(&str, &[u8])], parse: impl FnOnce(PathBuf)) {
 
 fn genotypes(path: PathBuf) {
     if let Ok((genotypes, _)) =
-        read::genotypes::read(&[path], &ReadOptions::default(), Room::unlimited(), &Silent)
+        read::genotypes::read(&[path], &ReadOptions::default(), SpillPolicy::unlimited(), &Silent)
     {
         let dosages = (0..genotypes.variants().len()).flat_map(|variant| genotypes.dosages(variant));
         assert!(dosages.filter(|dosage| !dosage.is_nan()).all(|dosage| (0.0..=2.0).contains(&dosage)));

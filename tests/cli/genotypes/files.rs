@@ -146,11 +146,11 @@ fn several_files_are_matched_by_sample_name() {
 #[test]
 fn calls_past_the_memory_limit_are_streamed_with_the_same_result() {
     let space = Workspace::new();
-    let room = Room { memory: popscape::Memory(1 << 20), scratch: &space.path("") };
+    let spill = SpillPolicy { memory: popscape::Memory(1 << 20), scratch: &space.path("") };
     let paths = [test_data("genotypes/kg500.vcf.gz").into()];
-    let [streamed, held] = [room, Room::unlimited()].map(|room| {
-        let (all, _) = read(&paths, &ReadOptions::default(), room, &Silent).unwrap();
-        all.select_samples(&(7..499).collect::<Vec<_>>(), room).unwrap()
+    let [streamed, held] = [spill, SpillPolicy::unlimited()].map(|spill| {
+        let (all, _) = read(&paths, &ReadOptions::default(), spill, &Silent).unwrap();
+        all.select_samples(&(7..499).collect::<Vec<_>>(), spill).unwrap()
     });
     assert!(streamed.is_streamed() && streamed.is_mapped() && !held.is_mapped());
     assert!(streamed.rows().eq(held.rows()));
@@ -164,7 +164,7 @@ fn the_conformance_files_of_the_specification_are_read() {
     assert_eq!(files.len(), 44);
     for file in files {
         let text = std::fs::read_to_string(&file).unwrap();
-        let (_, tally) = read(&[file], &ReadOptions::default(), Room::unlimited(), &Silent).unwrap();
+        let (_, tally) = read(&[file], &ReadOptions::default(), SpillPolicy::unlimited(), &Silent).unwrap();
         assert_eq!(
             tally.records(),
             text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).count()

@@ -19,7 +19,7 @@ fn contigs_left(text: &str, sex_contigs: &[&str]) -> Vec<String> {
         sex_contigs: sex_contigs.iter().map(|&name| name.into()).collect(),
         ..Default::default()
     };
-    let (left, _) = filter(&genotypes(text), &params, Room::unlimited(), &Silent).unwrap();
+    let (left, _) = filter(&genotypes(text), &params, SpillPolicy::unlimited(), &Silent).unwrap();
     left.variants().slice(0..left.variants().len()).contigs
 }
 
@@ -97,7 +97,8 @@ fn one_snp_a_locus_is_the_best_called_polymorphic_one() {
         "L2 8 A G . GT 0/1 0/1 0/1",
     ];
     let params = FilterParams { one_per_locus: true, ..FilterParams::none() };
-    let (left, _) = filter(&genotypes(&vcf("a b c", &records)), &params, Room::unlimited(), &Silent).unwrap();
+    let (left, _) =
+        filter(&genotypes(&vcf("a b c", &records)), &params, SpillPolicy::unlimited(), &Silent).unwrap();
     assert_eq!(left.variants().iter().map(|variant| variant.position).collect::<Vec<_>>(), [80, 5000, 7]);
 }
 

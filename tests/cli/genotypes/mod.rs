@@ -11,7 +11,7 @@ use std::io::Write;
 
 use popscape::{
     Result, Silent,
-    data::{Genotypes, Room},
+    data::{Genotypes, SpillPolicy},
     read::genotypes::{ReadOptions, read},
 };
 use rand::{Rng, SeedableRng};
@@ -50,7 +50,7 @@ fn read_with(files: &[&[u8]], options: &ReadOptions) -> Result<Genotypes> {
         space.path(format!("file{index}"))
     };
     let paths: Vec<_> = files.iter().enumerate().map(save).collect();
-    read(&paths, options, Room::unlimited(), &Silent).map(|(genotypes, _)| genotypes)
+    read(&paths, options, SpillPolicy::unlimited(), &Silent).map(|(genotypes, _)| genotypes)
 }
 
 /// Each variant's dosages as text, such as `0 1.5 NaN`.

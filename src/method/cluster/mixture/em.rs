@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// A component of fewer points than this is a few outliers, not a cluster.
-pub(super) const FEWEST_POINTS: usize = 3;
+pub(super) const MIN_POINTS: usize = 3;
 
 /// Points and the kind of mixture that is fitted to them.
 pub(crate) struct Em<'a> {
@@ -138,7 +138,7 @@ impl<'a> Em<'a> {
 
     fn assess(&self, mixture: Mixture, sums: &Sums, converged: bool) -> Fit {
         let bic = -2.0 * sums.log_likelihood + mixture.parameters(self.covariance) as f64 * self.price;
-        let enough = |moments: &Moments| moments.count > FEWEST_POINTS as f64 - 0.5;
+        let enough = |moments: &Moments| moments.count > MIN_POINTS as f64 - 0.5;
         Fit {
             sound: mixture.k() == 1 || sums.moments.iter().all(enough),
             mixture,

@@ -11,13 +11,13 @@ use super::{
 };
 
 /// The work is 3 to the power of the components, and grows with the cube of the axes.
-const MOST_COMPONENTS: usize = 12;
-const MOST_AXES: usize = 32;
+const MAX_COMPONENTS: usize = 12;
+const MAX_AXES: usize = 32;
 
 impl Em<'_> {
     /// A fit of `k` components, each of which starts as some of those of `finer`.
     pub(super) fn regrouped(&self, finer: &Mixture, k: usize) -> Option<Fit> {
-        if finer.k() > MOST_COMPONENTS || self.tiles.axes() > MOST_AXES {
+        if finer.k() > MAX_COMPONENTS || self.tiles.axes() > MAX_AXES {
             return None;
         }
         let pooled = |set: usize| -> Option<Component> {

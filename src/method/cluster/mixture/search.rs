@@ -3,7 +3,7 @@
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use super::{Em, Fit, Floors, em::FEWEST_POINTS, moves::Splits};
+use super::{Em, Fit, Floors, em::MIN_POINTS, moves::Splits};
 use crate::{
     Progress,
     kernel::cluster::{LANES, Tiles, spatial_order},
@@ -26,13 +26,13 @@ pub(crate) struct Search<'a> {
 }
 
 /// The best mixtures of one kind with 1, 2, 3, ... components.
-struct Ladder<'a> {
+struct FitsByK<'a> {
     em: Em<'a>,
     fits: Vec<Fit>,
     splits: Splits,
 }
 
-impl<'a> Ladder<'a> {
+impl<'a> FitsByK<'a> {
     fn best(&self, criterion: Criterion) -> &Fit {
         Fit::best(&self.fits, criterion).expect("a ladder begins with one component")
     }
@@ -87,15 +87,15 @@ impl Search<'_> {
         let (floors, tiles) = (Floors::of(points), local_tiles(sample));
         let ladder = |covariance| {
             let em = self.em(tiles.clone(), covariance, &floors);
-            Ladder { fits: vec![em.single()], em, splits: Splits::default() }
+            FitsByK { fits: vec![em.single()], em, splits: Splits::default() }
         };
-        let mut ladders: Vec<Ladder> =
+        let mut ladders: Vec<FitsByK> =
             self.params.covariances(points.dim()).into_iter().map(ladder).collect();
         self.climb(&mut ladders, progress);
         ladders.par_iter_mut().for_each(|ladder| self.improve(ladder));
         self.share_leader(&mut ladders);
         let all = (self.range.is_some() && sample.nrows() < points.nrows()).then(|| local_tiles(points));
-        let finish = |Ladder { em, fits, .. }: Ladder| {
+        let finish = |FitsByK { em, fits, .. }: FitsByK| {
             let em = all.clone().map(|all| self.em(all, em.covariance, &floors)).unwrap_or(em);
             let best = Fit::best(&fits, self.params.criterion).map(|fit| fit.mixture.k());
             let finished = |fit: Fit| match self.range {
@@ -139,23 +139,23 @@ impl Search<'_> {
         em.run(fit.mixture, self.params.max_iterations, (em.tiles.points() as f64 * 1e-9).min(1e-5))
     }
 
-    fn leader<'a>(&self, ladders: &'a [Ladder]) -> &'a Fit {
+    fn leader<'a>(&self, ladders: &'a [FitsByK]) -> &'a Fit {
         let fits = ladders.iter().flat_map(|ladder| &ladder.fits);
         let allowed = fits.filter(|fit| self.range.is_none_or(|range| range.contains(fit.mixture.k())));
         Fit::best(allowed, self.params.criterion).expect("every ladder reaches the range")
     }
 
-    fn climb(&self, ladders: &mut [Ladder], progress: &dyn Progress) {
-        let most = self.distinct.min(ladders[0].em.tiles.points() / FEWEST_POINTS);
+    fn climb(&self, ladders: &mut [FitsByK], progress: &dyn Progress) {
+        let most = self.distinct.min(ladders[0].em.tiles.points() / MIN_POINTS);
         let top = self.range.map_or(most, |range| (range.most + 2).min(most).max(range.most));
         progress.start(self.range.map_or(0, |_| top as u64 - 1));
         for k in 1..top {
             let leader = self.range.is_none().then(|| self.leader(ladders).clone());
-            let goes_on = |ladder: &&mut Ladder| {
+            let goes_on = |ladder: &&mut FitsByK| {
                 ladder.fits.len() == k
                     && leader.as_ref().is_none_or(|leader| ladder.is_promising(leader, self.params.criterion))
             };
-            let climbers: Vec<&mut Ladder> = ladders.iter_mut().filter(goes_on).collect();
+            let climbers: Vec<&mut FitsByK> = ladders.iter_mut().filter(goes_on).collect();
             if climbers.is_empty() {
                 break;
             }
@@ -165,8 +165,8 @@ impl Search<'_> {
     }
 
     /// Merges and random restarts, at the sizes that could be chosen.
-    fn improve(&self, ladder: &mut Ladder) {
-        let best_k = |ladder: &Ladder| ladder.best(self.params.criterion).mixture.k();
+    fn improve(&self, ladder: &mut FitsByK) {
+        let best_k = |ladder: &FitsByK| ladder.best(self.params.criterion).mixture.k();
         match self.range {
             None => ladder.descend(best_k(ladder).saturating_sub(3), 3),
             Some(range) => ladder.descend(range.least, 10),
@@ -187,7 +187,7 @@ impl Search<'_> {
     }
 
     /// Starts each kind of covariance from the best mixture of any.
-    fn share_leader(&self, ladders: &mut [Ladder]) {
+    fn share_leader(&self, ladders: &mut [FitsByK]) {
         let leader = self.leader(ladders).mixture.clone();
         ladders.par_iter_mut().filter(|ladder| ladder.fits.len() >= leader.k()).for_each(|ladder| {
             ladder.offer(ladder.em.best_of(rayon::iter::once(leader.clone())));

@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use super::{
     Component,
     matrix::{SampleTotals, Standardised, in_order, pieces},
-    noise::{Residuals, Spike, Testimony},
+    noise::{BlockScores, Residuals, Spike},
     region::Genome,
     solve::{self, Wanted},
     weighted::Weighted,
@@ -23,7 +23,7 @@ use crate::{
 /// axis and leave no noise to compare with, so there is no test.
 pub(super) const PARTS: usize = 31;
 /// After so many axes of noise in a row, one that passes the test does so by chance.
-const MOST_MISSES: usize = 3;
+const MAX_MISSES: usize = 3;
 
 /// Axes on the scale of `Z`: a score is `z · loadings`, and loadings have unit length.
 pub(super) struct Fitted {
@@ -96,8 +96,9 @@ impl<M: Standardised> Job<'_, M> {
         let varying = scaling.varying() as f64;
         let mut loadings = fit.loadings.slice_mut(s![.., axes.clone()]);
         let mut scores = fit.scores.slice_mut(s![.., axes]);
-        let testify =
-            |share, back: ArrayView2<f64>| Testimony::new(share, so_far.view(), problem.gather(back).view());
+        let testify = |share, back: ArrayView2<f64>| {
+            BlockScores::new(share, so_far.view(), problem.gather(back).view())
+        };
         let run = |&part: &_| {
             let (there, back) = self.matrix.round_trip(part, &operand);
             let count = scaling.scales.slice_axis(Axis(0), part).iter().filter(|&&scale| scale > 0.0).count();
@@ -144,7 +145,7 @@ impl<M: Standardised> Job<'_, M> {
             let region = self.genome.as_ref().and_then(|genome| genome.region(loadings.column(axis), signal));
             let is_first = !components.iter().any(|component: &Component| component.real);
             let real = region.is_none()
-                && misses < MOST_MISSES
+                && misses < MAX_MISSES
                 && spike.is_real(self.fitted.len() - 1 - axis, is_first);
             if real {
                 (noise, misses) = (residuals.clone(), 0);

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Far more passes than any spectrum has been seen to need.
-const MOST_PASSES: usize = 2000;
+const MAX_PASSES: usize = 2000;
 /// An eigenvalue stands clear if a gap of this share of the spectrum's spread lies below it.
 const CLEAR_GAP: f64 = 0.02;
 /// The residual of an eigenvector that stands clear, over that gap: a bound on its error in radians.
@@ -63,7 +63,7 @@ impl<F: Fn(ArrayView2<f64>) -> Array2<f64>> Lanczos<F> {
     /// spectrum's spread, since the data hardly tell one from the next.
     pub fn solve(&mut self, wanted: usize, noise_tolerance: f64) -> Result<(Array1<f64>, Array2<f64>)> {
         while !self.has_converged(wanted, noise_tolerance) {
-            if self.passes >= MOST_PASSES {
+            if self.passes >= MAX_PASSES {
                 return Err(Error::Data("the principal components did not converge".into()));
             }
             if self.size == self.basis.nrows() {

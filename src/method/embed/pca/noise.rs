@@ -23,7 +23,7 @@ pub(super) struct Spike {
 impl Spike {
     /// One axis's eigenvalue and `ν`. If the two `halves` of the genome disagree more than its parts
     /// do, the parts are linked; so then are the halves, a little, which is allowed for.
-    pub fn from_testimony(parts: &[Testimony], halves: Option<&[Testimony; 2]>, column: usize) -> Self {
+    pub fn from_testimony(parts: &[BlockScores], halves: Option<&[BlockScores; 2]>, column: usize) -> Self {
         let (eigenvalue, among_parts) = weigh(parts, column);
         let linkage = halves.map_or(1.0, |halves| (weigh(halves, column).1 / among_parts).max(1.0));
         Self { eigenvalue, sample_noise: 0.0, loading_noise: among_parts * linkage.powf(1.5) }
@@ -80,7 +80,7 @@ impl Residuals {
 }
 
 /// What one part of the features says about the scores of some axes.
-pub(super) struct Testimony {
+pub(super) struct BlockScores {
     /// The part's share of the varying features.
     pub share: f64,
     /// For each axis, the part's scores along that axis.
@@ -89,7 +89,7 @@ pub(super) struct Testimony {
     across: Vec<f64>,
 }
 
-impl Testimony {
+impl BlockScores {
     /// `scores` is the part's `Z' Z v` for the last columns `v` of `vectors`.
     pub fn new(share: f64, vectors: ArrayView2<f64>, scores: ArrayView2<f64>) -> Self {
         let within = product(vectors.t(), scores);
@@ -107,10 +107,10 @@ impl Testimony {
 }
 
 /// The eigenvalue and `ν` of one axis, from all the parts.
-fn weigh(parts: &[Testimony], column: usize) -> (f64, f64) {
+fn weigh(parts: &[BlockScores], column: usize) -> (f64, f64) {
     let eigenvalue: f64 = parts.iter().map(|part| part.along[column]).sum();
     let departure =
-        |part: &Testimony| (part.along[column] - part.share * eigenvalue).powi(2) + part.across[column];
+        |part: &BlockScores| (part.along[column] - part.share * eigenvalue).powi(2) + part.across[column];
     let freedom = 1.0 - parts.iter().map(|part| part.share.powi(2)).sum::<f64>();
     (eigenvalue, parts.iter().map(departure).sum::<f64>() / eigenvalue / freedom.max(0.5))
 }

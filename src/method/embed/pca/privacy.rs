@@ -10,7 +10,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The most of one person's genotypes that the saved axes and the frequencies may together explain.
-const MOST_LEVERAGE: f64 = 0.75;
+const MAX_LEVERAGE: f64 = 0.75;
 /// What a variant's saved loadings may hold in all, for each fitted sample.
 const BITS_A_SAMPLE: f64 = 0.5;
 /// The byte of a loading of 0.
@@ -48,7 +48,7 @@ fn savable_axes(scores: ArrayView2<f64>) -> Array1<f64> {
     let most = most_saved_axes(scores.nrows()).min(scores.ncols());
     for (axis, scores) in scores.slice(s![.., ..most]).columns().into_iter().enumerate() {
         let with_axis = &scores * &scores / scores.dot(&scores) + &leverages;
-        if with_axis.iter().all(|&leverage| leverage <= MOST_LEVERAGE) {
+        if with_axis.iter().all(|&leverage| leverage <= MAX_LEVERAGE) {
             (leverages, savable[axis]) = (with_axis, 1.0);
         }
     }

@@ -7,7 +7,7 @@ use ndarray::{ArrayView1, s};
 use crate::data::Variants;
 
 /// Below this many variants, a handful may carry an axis by chance.
-const FEWEST_VARIANTS: usize = 500;
+const MIN_VARIANTS: usize = 500;
 
 /// The stretch of one contig that carries most of an axis.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,7 +62,7 @@ impl<'a> Genome<'a> {
             }
         }
         let excess = best_sum + 2.0 * even * best.len() as f64;
-        (self.variants.len() >= FEWEST_VARIANTS && excess >= (signal / 2.0).max(0.1)).then(|| {
+        (self.variants.len() >= MIN_VARIANTS && excess >= (signal / 2.0).max(0.1)).then(|| {
             let (first, last) = (self.variants.get(best.start), self.variants.get(best.end - 1));
             Region {
                 contig: self.variants.contigs[first.contig as usize].clone(),

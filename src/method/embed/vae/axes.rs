@@ -12,7 +12,7 @@ use crate::{
 
 /// How many PCs are read where it is not known how many are real.
 const UNTESTED: usize = 16;
-const LEAST_RELIABILITY: f64 = 0.02;
+const MIN_RELIABILITY: f64 = 0.02;
 const REGIONAL_RELIABILITY: f64 = 1e-5;
 
 pub(super) struct Axes {
@@ -41,7 +41,7 @@ impl Axes {
         let shape = (samples.min(features) as f64 / samples.max(features) as f64).sqrt();
         let lower = upper * ((1.0 - shape) / (1.0 + shape)).powi(2);
         let fractions = Array1::from(fractions[..count].to_vec());
-        let reliability = |x: f64| (((x - upper) * (x - lower)).sqrt() / x).max(LEAST_RELIABILITY);
+        let reliability = |x: f64| (((x - upper) * (x - lower)).sqrt() / x).max(MIN_RELIABILITY);
         let mut reliabilities = fractions.mapv(reliability);
         // An inversion would split every population in three.
         for pc in pca.regional().into_iter().filter(|&pc| pc < count) {

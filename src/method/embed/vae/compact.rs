@@ -14,15 +14,15 @@ use super::{
     likelihood::Target,
     model::{Autoencoder, Front, Head, Scored},
     network::{Random, Stack, Weights, product},
-    saved::{Encoder, Entrance},
+    saved::{Encoder, InputLayer},
     split::Split,
     train::{Pace, Schedule, train},
 };
 use crate::{Error, Result, data::Embedding, kernel::vae::AdamStep, method::embed::pca::PcaModel};
 
 /// More samples than these add time and memory, and nothing to so small a network. All are placed.
-const MOST_TRAINING: usize = 20_000;
-const MOST_HELD_OUT: usize = 1024;
+const MAX_TRAINING: usize = 20_000;
+const MAX_HELD_OUT: usize = 1024;
 
 /// A stretch of training on the PCs.
 #[derive(Clone, Copy)]
@@ -72,7 +72,7 @@ struct Compact<'a> {
 /// Trains a compact model of each size, and gives the best.
 pub(super) fn fit(job: &Job, split: &Split, random: &Random) -> Result<Candidate> {
     let pca = job.pca.ok_or_else(|| Error::Usage("the compact VAE needs PCs as an input".into()))?;
-    let (samples, split) = split.gathered(MOST_TRAINING, MOST_HELD_OUT);
+    let (samples, split) = split.gathered(MAX_TRAINING, MAX_HELD_OUT);
     let training = &samples[..split.training.len()];
     let axes = Axes::choose(pca, job.matrix, training.len(), job.params.latent_dim);
     job.require_memory(samples.len(), axes.len())?;
@@ -135,7 +135,7 @@ impl Compact<'_> {
         let trained = train(&mut model, &mut output, self.split, &schedule, &mut random, self.job.progress)?;
 
         let scales = self.axes.gains() / &self.axes.sds;
-        let entrance = Entrance::Axes { centres: self.axes.centres.clone(), scales };
+        let entrance = InputLayer::Axes { centres: self.axes.centres.clone(), scales };
         let encoder = Encoder { entrance, stack: model.encoder.clone() };
         let posterior = encoder.posterior(self.pca.coordinates.view())?;
         Ok(self.assessor.candidate(size, model, output, trained, encoder, posterior))

@@ -12,7 +12,7 @@ use super::{
     model::{Autoencoder, Front, Posterior},
     network::{Random, Stack, Weights},
     observed::Observed,
-    saved::{Encoder, Entrance},
+    saved::{Encoder, InputLayer},
     split::Split,
     train::{Pace, SCORED_TOGETHER, Schedule, train},
 };
@@ -58,7 +58,7 @@ pub(super) fn fit(job: &Job, split: &Split, random: &Random) -> Result<Candidate
         let trained = train(&mut model, &mut output, split, &schedule, &mut random, job.progress)?;
         let Front::Wide(layer) = &model.front else { unreachable!("the model was made so") };
         let (weights, bias) = (layer.matrix(), layer.bias.values.clone());
-        let entrance = Entrance::Wide { centres: origins.clone().into(), weights, bias };
+        let entrance = InputLayer::Wide { centres: origins.clone().into(), weights, bias };
         let (encoder, posterior) =
             (Encoder { entrance, stack: model.encoder.clone() }, posterior(&model, &samples));
         Ok(assessor.candidate(size, model, output, trained, encoder, posterior))

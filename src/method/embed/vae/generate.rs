@@ -17,7 +17,7 @@ use crate::{
 
 /// The variants or genes that share a task and a stream of random numbers.
 const BAND: usize = 32;
-const MOST_SAMPLES: usize = 10_000_000;
+const MAX_SAMPLES: usize = 10_000_000;
 
 /// What to draw from a saved model.
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
@@ -54,8 +54,8 @@ pub struct Generated {
 impl GenerateParams {
     /// Checks the parameters' ranges.
     pub fn check(&self) -> Result<()> {
-        let rule = format!("from 1 to {}", wording::thousands(MOST_SAMPLES));
-        require((1..=MOST_SAMPLES).contains(&self.number), "--number", &rule)?;
+        let rule = format!("from 1 to {}", wording::thousands(MAX_SAMPLES));
+        require((1..=MAX_SAMPLES).contains(&self.number), "--number", &rule)?;
         require(self.cluster != Some(0), "--cluster", "at least 1")
     }
 

@@ -21,8 +21,8 @@ type Line = [u32; WORDS_PER_STRIP];
 const WORDS_PER_STRIP: usize = 16;
 const STRIP: usize = WORDS_PER_STRIP * CALLS_PER_WORD;
 /// Enough tasks for many threads, and few enough that adding up their results costs little.
-const MOST_BLOCKS: usize = 16;
-const FEWEST_TILES_PER_BLOCK: usize = 2;
+const MAX_BLOCKS: usize = 16;
+const MIN_TILES_PER_BLOCK: usize = 2;
 
 enum Store {
     /// For each strip, each sample's line.
@@ -87,7 +87,7 @@ impl Observed {
 
     /// The blocks of features.
     pub fn blocks(&self) -> Vec<Range<usize>> {
-        let tiles = self.features.div_ceil(Tile::ROWS * MOST_BLOCKS).max(FEWEST_TILES_PER_BLOCK);
+        let tiles = self.features.div_ceil(Tile::ROWS * MAX_BLOCKS).max(MIN_TILES_PER_BLOCK);
         cut(0..self.features, tiles * Tile::ROWS).collect()
     }
 

@@ -11,9 +11,9 @@ use rand_distr::StandardNormal;
 use super::network::Random;
 use crate::{Result, data::Archive};
 
-const MOST_COMPONENTS: usize = 128;
+const MAX_COMPONENTS: usize = 128;
 /// No component stands for fewer samples, so none gives one sample's place away.
-const FEWEST_MEMBERS: usize = 3;
+const MIN_MEMBERS: usize = 3;
 
 pub(super) struct Prior {
     shares: Array1<f64>,
@@ -26,7 +26,7 @@ impl Prior {
     /// Cuts the samples again and again where a cut removes the most variance. NaN `sds` count as 0.
     pub fn fit(means: ArrayView2<f64>, sds: ArrayView2<f64>) -> Self {
         let mut parts = vec![Part::new(means, (0..means.nrows()).collect())];
-        while parts.len() < MOST_COMPONENTS {
+        while parts.len() < MAX_COMPONENTS {
             parts.sort_by(|a, b| a.gain.total_cmp(&b.gain));
             let Some(mut part) = parts.pop_if(|part| part.gain > 0.0) else { break };
             let upper = part.members.split_off(part.cut);
@@ -87,10 +87,10 @@ impl Part {
             members.sort_by(|&a, &b| axis[a].total_cmp(&axis[b]));
             let mean = members.iter().map(|&member| axis[member]).sum::<f64>() / count as f64;
             let (mut below, before) = (0.0, best.gain);
-            for cut in 1..=count.saturating_sub(FEWEST_MEMBERS) {
+            for cut in 1..=count.saturating_sub(MIN_MEMBERS) {
                 below += axis[members[cut - 1]] - mean;
                 let gain = below * below * count as f64 / (cut * (count - cut)) as f64;
-                if cut >= FEWEST_MEMBERS && gain > best.gain {
+                if cut >= MIN_MEMBERS && gain > best.gain {
                     (best.cut, best.gain) = (cut, gain);
                 }
             }

@@ -20,7 +20,7 @@ const ENCODER: &str = "vae.encoder";
 const DECODER: &str = "vae.decoder";
 
 /// What comes before an encoder's layers.
-pub(super) enum Entrance {
+pub(super) enum InputLayer {
     /// The leading PCs, as `(score - centre) * scale`.
     Axes { centres: Array1<f64>, scales: Array1<f64> },
     /// A layer of units on every centred variant or gene.
@@ -29,7 +29,7 @@ pub(super) enum Entrance {
 
 /// Places samples in a latent space.
 pub struct Encoder {
-    pub(super) entrance: Entrance,
+    pub(super) entrance: InputLayer,
     pub(super) stack: Stack,
 }
 
@@ -45,11 +45,11 @@ impl Encoder {
             let bias: Array2<f32> = archive.get("vae.input.bias")?;
             let (inputs, fits) =
                 (bias.ncols(), bias.nrows() == 1 && weights.dim() == (centres.len(), bias.ncols()));
-            (Entrance::Wide { centres, weights, bias }, inputs, fits)
+            (InputLayer::Wide { centres, weights, bias }, inputs, fits)
         } else {
             let scales: Array1<f64> = archive.get("vae.input.scales")?;
             let (inputs, fits) = (scales.len(), scales.len() == centres.len());
-            (Entrance::Axes { centres, scales }, inputs, fits)
+            (InputLayer::Axes { centres, scales }, inputs, fits)
         };
         let (stack, [first, last]) = load_stack(archive, ENCODER)?;
         match fits && first == inputs && last % 2 == 0 {
@@ -62,8 +62,8 @@ impl Encoder {
     /// weights as features × units.
     pub fn projection(&self) -> Option<(ArrayView1<'_, f64>, ArrayView2<'_, f32>)> {
         match &self.entrance {
-            Entrance::Axes { .. } => None,
-            Entrance::Wide { centres, weights, .. } => Some((centres.view(), weights.view())),
+            InputLayer::Axes { .. } => None,
+            InputLayer::Wide { centres, weights, .. } => Some((centres.view(), weights.view())),
         }
     }
 
@@ -86,10 +86,10 @@ impl Encoder {
         let inputs = inputs.slice(s![.., ..self.inputs()]);
         let mut entered = Array2::zeros(inputs.dim());
         match &self.entrance {
-            Entrance::Axes { centres, scales } => {
+            InputLayer::Axes { centres, scales } => {
                 entered.assign(&((&inputs - centres) * scales).mapv(|x| x as f32))
             }
-            Entrance::Wide { bias, .. } => {
+            InputLayer::Wide { bias, .. } => {
                 entered.assign(&inputs.mapv(|x| x as f32));
                 vae::elu(Width::widest(), cells_mut(&mut entered), cells(bias));
             }
@@ -99,11 +99,11 @@ impl Encoder {
 
     pub(super) fn save(self, archive: &mut Archive) {
         match self.entrance {
-            Entrance::Axes { centres, scales } => {
+            InputLayer::Axes { centres, scales } => {
                 archive.put("vae.input.centres", centres);
                 archive.put("vae.input.scales", scales);
             }
-            Entrance::Wide { centres, weights, bias } => {
+            InputLayer::Wide { centres, weights, bias } => {
                 archive.put("vae.input.centres", centres);
                 archive.put("vae.input.weights", weights);
                 archive.put("vae.input.bias", bias);

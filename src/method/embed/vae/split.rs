@@ -5,8 +5,8 @@ use rand::seq::SliceRandom;
 use super::network::Random;
 use crate::{Error, Result, data::wording};
 
-const FEWEST_TRAINING: usize = 4;
-const FEWEST_HELD_OUT: usize = 2;
+const MIN_TRAINING: usize = 4;
+const MIN_HELD_OUT: usize = 2;
 
 /// Two sets of samples, each in random order.
 #[derive(Clone, Debug)]
@@ -18,8 +18,8 @@ pub(super) struct Split {
 impl Split {
     /// Holds out the `given` samples, or else all but a random `share` of them.
     pub fn new(samples: usize, share: f64, given: Option<&[usize]>, random: &mut Random) -> Result<Self> {
-        if samples < FEWEST_TRAINING + FEWEST_HELD_OUT {
-            let (fewest, samples) = (FEWEST_TRAINING + FEWEST_HELD_OUT, wording::count(samples, "sample"));
+        if samples < MIN_TRAINING + MIN_HELD_OUT {
+            let (fewest, samples) = (MIN_TRAINING + MIN_HELD_OUT, wording::count(samples, "sample"));
             return Err(Error::Unsuitable(format!(
                 "a VAE needs at least {fewest} samples, and has {samples}"
             )));
@@ -28,15 +28,15 @@ impl Split {
         training.shuffle(random);
         let Some(given) = given else {
             let kept =
-                ((share * samples as f64).round() as usize).clamp(FEWEST_TRAINING, samples - FEWEST_HELD_OUT);
+                ((share * samples as f64).round() as usize).clamp(MIN_TRAINING, samples - MIN_HELD_OUT);
             return Ok(Self { held_out: training.split_off(kept), training });
         };
         let given: std::collections::HashSet<usize> = given.iter().copied().collect();
         let (held_out, training): (Vec<_>, Vec<_>) =
             training.iter().partition(|sample| given.contains(sample));
-        if training.len() < FEWEST_TRAINING || held_out.len() < FEWEST_HELD_OUT {
+        if training.len() < MIN_TRAINING || held_out.len() < MIN_HELD_OUT {
             return Err(Error::Data(format!(
-                "--held-out names {} of the {samples} samples; it must name at least {FEWEST_HELD_OUT} and leave {FEWEST_TRAINING}",
+                "--held-out names {} of the {samples} samples; it must name at least {MIN_HELD_OUT} and leave {MIN_TRAINING}",
                 held_out.len()
             )));
         }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The fewest samples that axes are fitted on in place of everyone.
-const FEWEST_UNRELATED: usize = 10;
+const MIN_UNRELATED: usize = 10;
 
 /// Which pairs count as relatives.
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
@@ -102,7 +102,7 @@ pub fn relatives(
     let Some(pairs) = pairs else { return everyone(Vec::new(), cutoff.typical, Verdict::TooManyPairs) };
     let unrelated = unrelated_set(samples, &pairs);
     let left = unrelated.iter().filter(|&&unrelated| unrelated).count();
-    if left < samples && (2 * left < samples || left < FEWEST_UNRELATED) {
+    if left < samples && (2 * left < samples || left < MIN_UNRELATED) {
         return everyone(pairs, cutoff.typical, Verdict::TooFewUnrelated);
     }
     Ok(Relatives {

@@ -3,7 +3,7 @@
 use super::{super::sweep::Compared, king};
 use crate::{
     Result, Silent,
-    data::{Distances, Genotypes, RelatedPair, Room, stats::median},
+    data::{Distances, Genotypes, RelatedPair, SpillPolicy, stats::median},
     kernel::genotypes::Overlap,
 };
 
@@ -37,7 +37,7 @@ impl Cutoff {
             true => (0..RUNS * RUN).map(|index| index / RUN * samples / RUNS + index % RUN).collect(),
             false => (0..samples).collect(),
         };
-        let few = genotypes.select_samples(&chosen, Room::unlimited())?;
+        let few = genotypes.select_samples(&chosen, SpillPolicy::unlimited())?;
         let half = |half: usize| {
             let members: Vec<usize> =
                 (0..variants).filter(|variant| variant * STRETCHES / variants % 2 == half).collect();

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::{PruneParams, Window, contigs::may_be_sex, frequency::Frequency, linkage::Loaded};
 use crate::{
     Error, Result,
-    data::{Genotypes, Room},
+    data::{Genotypes, SpillPolicy},
     kernel::Width,
 };
 
@@ -23,7 +23,7 @@ const PROBES: usize = 512;
 /// Pruning may mistake one unlinked pair in this many for a linked one.
 const ONE_IN: usize = 1000;
 /// With fewer distant pairs, the background is not known.
-const FEWEST_PAIRS: usize = 200;
+const MIN_PAIRS: usize = 200;
 /// Variants on one contig are distant if further apart than this and than the window.
 const DISTANT: u64 = 500_000;
 
@@ -63,7 +63,7 @@ pub(super) fn background_r2(
     let columns: Option<Vec<usize>> = samples.iter().map(|sample| columns.get(sample).copied()).collect();
     let columns = columns
         .ok_or_else(|| Error::Usage("the second input of pruning lacks samples of the first".into()))?;
-    let probes = probes.select_samples(&columns, Room::unlimited())?;
+    let probes = probes.select_samples(&columns, SpillPolicy::unlimited())?;
     let common = Frequency::of_all(&probes)
         .into_iter()
         .enumerate()
@@ -84,5 +84,5 @@ pub(super) fn background_r2(
     };
     let mut r2: Vec<f64> = (0..loaded.len()).into_par_iter().flat_map_iter(with_earlier).collect();
     let above = r2.len() / ONE_IN;
-    Ok((r2.len() >= FEWEST_PAIRS).then(|| *r2.select_nth_unstable_by(above, |a, b| b.total_cmp(a)).1))
+    Ok((r2.len() >= MIN_PAIRS).then(|| *r2.select_nth_unstable_by(above, |a, b| b.total_cmp(a)).1))
 }

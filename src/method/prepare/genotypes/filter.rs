@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Census, contigs, frequency::Frequency};
 use crate::{
     Progress, Result,
-    data::{Genotypes, Removals, Room, Unit, wording::some_of},
+    data::{Genotypes, Removals, SpillPolicy, Unit, wording::some_of},
     params::{default_from_flags, require},
 };
 
@@ -83,12 +83,12 @@ impl Quality {
 pub fn filter(
     genotypes: &Genotypes,
     params: &FilterParams,
-    room: Room,
+    spill: SpillPolicy,
     progress: &dyn Progress,
 ) -> Result<(Genotypes, Quality)> {
     params.check()?;
     let quality = Quality::of(&Census::of(genotypes, params, progress), params);
-    let filtered = filter_part(genotypes, &quality, params, room)?;
+    let filtered = filter_part(genotypes, &quality, params, spill)?;
     if filtered.variants().is_empty() {
         return Err(filtered.removals.nothing_left(Unit::Variant));
     }
@@ -100,7 +100,7 @@ pub fn filter_part(
     genotypes: &Genotypes,
     quality: &Quality,
     params: &FilterParams,
-    room: Room,
+    spill: SpillPolicy,
 ) -> Result<Genotypes> {
     let mut removals = genotypes.removals.clone();
     let variants = genotypes.variants();
@@ -120,7 +120,7 @@ pub fn filter_part(
     if samples.is_empty() {
         return Err(removals.nothing_left(Unit::Sample));
     } else if samples.len() < quality.kept.len() {
-        filtered = filtered.select_samples(&samples, room)?;
+        filtered = filtered.select_samples(&samples, spill)?;
     }
 
     let is_complete = samples.iter().all(|&sample| quality.missing_rate[sample] == 0.0);

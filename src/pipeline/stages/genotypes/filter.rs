@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Parts;
 use crate::{
     Result,
-    data::{Genotypes, Room, Table, wording::count},
+    data::{Genotypes, SpillPolicy, Table, wording::count},
     method::prepare::genotypes::{FilterParams, Quality, filter},
     pipeline::{Context, Inputs, Kind, Slot, Stage, Value},
 };
@@ -38,10 +38,10 @@ impl Stage for Filter {
 
     fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
         let genotypes: &Genotypes = inputs.get();
-        let room = Room { memory: context.memory, scratch: context.scratch() };
+        let spill = SpillPolicy { memory: context.memory, scratch: context.scratch() };
         let (filtered, quality) = match self.parts[..] {
-            [] => filter(genotypes, &self.params, room, context.progress)?,
-            _ => Parts::open(&self.parts)?.filtered(genotypes, &self.params, room)?,
+            [] => filter(genotypes, &self.params, spill, context.progress)?,
+            _ => Parts::open(&self.parts)?.filtered(genotypes, &self.params, spill)?,
         };
         tell(context, genotypes, &filtered, quality)?;
         Ok(filtered.into())

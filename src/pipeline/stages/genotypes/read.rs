@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Result,
     data::{
-        Coding, Room, Table,
+        Coding, SpillPolicy, Table,
         wording::{count, some_of},
     },
     pipeline::{Context, Inputs, Kind, Slot, Stage, Value},
@@ -40,8 +40,8 @@ impl Stage for ReadGenotypes {
     }
 
     fn run(&self, _: &Inputs, context: &mut Context) -> Result<Value> {
-        let room = Room { memory: context.memory, scratch: context.scratch() };
-        let (genotypes, tally) = read(&self.paths, &self.options, room, context.progress)?;
+        let spill = SpillPolicy { memory: context.memory, scratch: context.scratch() };
+        let (genotypes, tally) = read(&self.paths, &self.options, spill, context.progress)?;
         tell(context, &tally, genotypes.coding());
         Ok(genotypes.into())
     }

@@ -4,7 +4,7 @@ use super::{inputs, notes};
 use crate::{
     Result,
     data::{Groups, Leaves, Sheet, Table, Tree},
-    method::tree::{Basis, MeasureParams, TreeMethod, TreeParams},
+    method::tree::{DistanceSource, MeasureParams, TreeMethod, TreeParams},
     pipeline::{Context, Inputs, Kind, Slot, Stage, Value},
     write::tree::{newick, phylip},
 };
@@ -50,7 +50,8 @@ impl BuildTree {
     fn build_and_write(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
         let data = inputs::data(inputs, self.of, self.params.bootstrap_blocks)?;
         let groups = (self.of == Leaves::Groups).then(|| inputs::groups(inputs, 3, context)).transpose()?;
-        let basis = Basis::new(data, groups.as_ref(), &self.measure, context.memory, context.progress)?;
+        let basis =
+            DistanceSource::new(data, groups.as_ref(), &self.measure, context.memory, context.progress)?;
         let params = TreeParams {
             outgroup: self.outgroup(inputs, basis.names, groups.as_ref()),
             ..self.params.clone()

@@ -4,13 +4,13 @@ use super::{inputs, notes};
 use crate::{
     Result,
     data::{Leaves, wording::thousands},
-    method::tree::{Basis, MeasureParams, TreeMethod, TreeParams},
+    method::tree::{DistanceSource, MeasureParams, TreeMethod, TreeParams},
     pipeline::{Context, Inputs, Kind, Slot, Stage, Value},
     write::tree::phylip,
 };
 
 /// At this many rows the file is 250 MB, which is as much as should be written unasked.
-const MOST_ROWS_UNASKED: usize = 5_000;
+const MAX_ROWS_UNASKED: usize = 5_000;
 
 /// Measures the distances between samples, genes or groups.
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
@@ -50,7 +50,8 @@ impl MeasureDistances {
         // In a tree's blocks, so that both stages round their sums alike.
         let data = inputs::data(inputs, self.of, TreeParams::default().bootstrap_blocks)?;
         let groups = (self.of == Leaves::Groups).then(|| inputs::groups(inputs, 2, context)).transpose()?;
-        let basis = Basis::new(data, groups.as_ref(), &self.measure, context.memory, context.progress)?;
+        let basis =
+            DistanceSource::new(data, groups.as_ref(), &self.measure, context.memory, context.progress)?;
         if self.for_trees {
             basis.require(2.0 * TreeMethod::Nj.matrices() - 1.0)?;
         }
@@ -59,8 +60,8 @@ impl MeasureDistances {
         if groups.is_some() {
             notes::group_distances(&distances, basis.measure, context);
         }
-        if self.for_trees && distances.names.len() > MOST_ROWS_UNASKED {
-            let most = thousands(MOST_ROWS_UNASKED);
+        if self.for_trees && distances.names.len() > MAX_ROWS_UNASKED {
+            let most = thousands(MAX_ROWS_UNASKED);
             context.decision(
                 format!("The distances of over {most} samples are not written."),
                 "popscape distance",

@@ -8,7 +8,9 @@ use crate::{
     },
     method::{
         pairs,
-        tree::{Basis, Built, Deletion, Divergence, Measure, MeasureParams, Substitution, TreeMethod},
+        tree::{
+            Built, Deletion, DistanceSource, Divergence, Measure, MeasureParams, Substitution, TreeMethod,
+        },
     },
     pipeline::Context,
 };
@@ -69,7 +71,7 @@ fn describe_method(method: TreeMethod) -> Described {
 }
 
 /// Tells how distances were measured.
-pub fn measure(basis: &Basis, params: &MeasureParams, context: &mut Context) {
+pub fn measure(basis: &DistanceSource, params: &MeasureParams, context: &mut Context) {
     if basis.measure == Measure::Given {
         return;
     }
@@ -119,7 +121,7 @@ pub fn group_distances(distances: &Distances, measure: Measure, context: &mut Co
 }
 
 /// Tells how a tree was built, and how far to trust it.
-pub fn tree(stage: &BuildTree, basis: &Basis, built: &Built, context: &mut Context) {
+pub fn tree(stage: &BuildTree, basis: &DistanceSource, built: &Built, context: &mut Context) {
     let (name, cited, references) = describe_method(stage.method);
     let leaves = count(basis.names.len(), basis.leaves.noun());
     let tree = format!("the tree of {leaves} by {name}");
@@ -148,7 +150,7 @@ pub fn tree(stage: &BuildTree, basis: &Basis, built: &Built, context: &mut Conte
     }
 }
 
-fn support(tree: &str, basis: &Basis, built: &Built, context: &mut Context) {
+fn support(tree: &str, basis: &DistanceSource, built: &Built, context: &mut Context) {
     let units = match basis.unit.unwrap_or_default() {
         "block" => format!("{} of neighbouring variants", count(basis.units(), "block")),
         unit => count(basis.units(), unit),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::container::{Container, write_section, write_start};
 use crate::{
     Error, Result,
-    data::{Genotypes, GenotypesBuilder, Room},
+    data::{Genotypes, GenotypesBuilder, SpillPolicy},
     method::prepare::genotypes::{Census, FilterParams, probes},
     pipeline::{
         Context, Inputs, Kind, Slot, Stage, Value,
@@ -32,8 +32,9 @@ pub struct TakeCensus {
 impl TakeCensus {
     /// Reads the part, which may hold no variant.
     pub(super) fn read(&self, context: &mut Context) -> Result<(Genotypes, Tally)> {
-        let room = Room { memory: context.memory, scratch: context.scratch() };
-        let (genotypes, tally) = read_part(&self.reader.paths, &self.reader.options, room, context.progress)?;
+        let spill = SpillPolicy { memory: context.memory, scratch: context.scratch() };
+        let (genotypes, tally) =
+            read_part(&self.reader.paths, &self.reader.options, spill, context.progress)?;
         tell_reading(context, &tally, genotypes.coding());
         if tally.variants == 0 {
             context.warning("This part holds no variant to analyse.");
@@ -110,7 +111,7 @@ pub(super) struct Genome {
 impl Genome {
     pub fn read(paths: &[PathBuf], filter: &FilterParams) -> Result<Self> {
         let (mut fingerprint, mut parts, mut counts) = (blake3::Hasher::new(), Vec::new(), Census::default());
-        let mut candidates = GenotypesBuilder::new(Room::unlimited());
+        let mut candidates = GenotypesBuilder::new(SpillPolicy::unlimited());
         let mut owners: HashMap<String, &PathBuf> = HashMap::new();
         let mut whole: Option<Tally> = None;
         for path in paths {
@@ -135,7 +136,7 @@ impl Genome {
             whole.iter_mut().for_each(|whole| whole.add(tally));
             let columns = whole.get_or_insert_with(|| tally.clone()).columns_in(tally, path, &paths[0])?;
             counts.add(&file.counts.select_samples(&columns));
-            candidates.push(file.probes.select_samples(&columns, Room::unlimited())?)?;
+            candidates.push(file.probes.select_samples(&columns, SpillPolicy::unlimited())?)?;
             parts.push(file.identity);
         }
         let (tally, probes) = (whole.unwrap_or_default(), probes(&candidates.finish()?));

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    data::{Coding, Genotypes, GenotypesBuilder, Removals, Room, Unit, Variants, wording::some_of},
+    data::{Coding, Genotypes, GenotypesBuilder, Removals, SpillPolicy, Unit, Variants, wording::some_of},
     method::{
         pairs::PairSums,
         prepare::genotypes::{Choice, FilterParams, PruneParams, Quality},
@@ -91,15 +91,15 @@ impl<'a> Parts<'a> {
         self,
         read: &Genotypes,
         params: &FilterParams,
-        room: Room,
+        spill: SpillPolicy,
     ) -> Result<(Genotypes, Quality)> {
         Self::require_same(params, self.filter_params(), "filter")?;
         let quality = self.0[0].0.shared.quality.clone();
         let kept = self.0[0].0.shared.tally.kept().zip(&quality.kept).filter(|(_, kept)| **kept);
         let samples: Arc<[String]> = kept.map(|(name, _)| name.clone()).collect();
-        let (mut all, mut removals) = (GenotypesBuilder::new(room), Removals::default());
+        let (mut all, mut removals) = (GenotypesBuilder::new(spill), Removals::default());
         // Without sums from every part, distances are computed from the calls if they are wanted.
-        let mut is_summed = PairSums::bytes(samples.len()) <= room.memory.0 / 4;
+        let mut is_summed = PairSums::bytes(samples.len()) <= spill.memory.0 / 4;
         let mut sums: Option<PairSums> = None;
         for (summary, mut file) in self.0 {
             let sites: Sites = file.read()?;

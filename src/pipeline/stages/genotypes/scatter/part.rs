@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    data::{Coding, Removals, Room, Variants},
+    data::{Coding, Removals, SpillPolicy, Variants},
     method::{
         pairs::PairSums,
         prepare::genotypes::{Choice, FilterParams, PruneParams, Quality, filter_part},
@@ -109,13 +109,13 @@ impl Stage for WritePart {
                 "no file of --census is its census; give `census` and `part` the same input and flags",
             )
         })?;
-        let room = Room { memory: context.memory, scratch: context.scratch() };
+        let spill = SpillPolicy { memory: context.memory, scratch: context.scratch() };
         if !columns.is_sorted() {
-            genotypes = genotypes.select_samples(&columns, room)?;
+            genotypes = genotypes.select_samples(&columns, spill)?;
         }
         genotypes.removals = Removals::default();
         let quality = Quality::of(&genome.counts, filter);
-        let filtered = filter_part(&genotypes, &quality, filter, room)?;
+        let filtered = filter_part(&genotypes, &quality, filter, spill)?;
         let limit = self.prune.limit(filtered.samples(), &genome.probes)?;
         let choice = self.prune.choose(&filtered, limit, context.progress);
         let is_summed = filtered.samples().len() <= self.params.sum_pairs_up_to;
