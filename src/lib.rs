@@ -1,49 +1,51 @@
 //! Finds structure in genotypes and gene expression.
 //!
-//! From a VCF to a neighbour-joining tree:
+//! The functions at the top of the crate are the commands' own steps, with their defaults. From a
+//! VCF to clusters and a neighbour-joining tree:
 //!
 //! ```
-//! use popscape::{
-//!     Memory, Silent,
-//!     data::SpillPolicy,
-//!     method::{
-//!         pairs::{Metric, distances},
-//!         prepare::genotypes::{FilterParams, filter},
-//!         tree::{Joining, neighbour_joining},
-//!     },
-//!     read::genotypes::{ReadOptions, read},
-//!     write::tree::newick,
-//! };
+//! use popscape::{Runtime, TreeMethod};
 //!
-//! let vcf = ["test-data/genotypes/kg500.vcf.gz".into()];
-//! let (genotypes, _) = read(&vcf, &ReadOptions::default(), SpillPolicy::unlimited(), &Silent)?;
-//! let (genotypes, _) = filter(&genotypes, &FilterParams::default(), SpillPolicy::unlimited(), &Silent)?;
-//! let ibs = distances(&genotypes, Metric::Ibs, Memory::of_machine(), &Silent)?;
-//! let tree = neighbour_joining(&ibs, Joining::Nj, &Silent)?;
-//! assert_eq!(tree.names.len(), 500);
-//! newick::write(&mut std::io::stdout(), &tree)?;
+//! let runtime = Runtime::default();
+//! let data = popscape::open(&["test-data/genotypes/kg500.vcf.gz"], runtime)?;
+//! let data = popscape::prepare(&data, runtime)?;
+//! let pcs = popscape::pca(&data, &Default::default(), runtime)?;
+//! let clusters = popscape::cluster(&data, &pcs, &Default::default(), runtime)?;
+//! assert!(clusters.k >= 5);
+//! let tree = popscape::tree(&data, TreeMethod::Nj, &Default::default(), runtime)?;
+//! popscape::write::tree::newick::write(&mut std::io::stdout(), &tree)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Methods run on the current rayon pool. PCA, k-means and the mixtures also implement linfa's
-//! traits, and [`pipeline`] runs whole plans as the command does.
-//!
-//! The layers import one way: [`cli`] → [`pipeline`] → [`read`], [`method`], [`write`](mod@write),
-//! [`report`] → [`data`], [`kernel`].
+//! For finer control, [`read`], [`method`] and [`write`](mod@write) have each step on its own, and
+//! [`pipeline`] runs whole plans as the command does. PCA, k-means and the mixtures also implement
+//! linfa's traits. Everything runs on the current rayon pool.
 
+mod analysis;
+#[doc(hidden)]
 pub mod cli;
 pub mod data;
 mod error;
-pub mod kernel;
+mod kernel;
+mod library;
 mod memory;
 pub mod method;
-pub mod params;
+mod params;
 pub mod pipeline;
 mod progress;
 pub mod read;
-pub mod report;
+mod report;
+mod runtime;
 pub mod write;
 
 pub use error::{Error, Result};
+pub use library::{Dataset, Prepared, cluster, heatmap, open, pca, prepare, tree, vae};
 pub use memory::Memory;
+pub use method::{
+    cluster::ClusterParams,
+    embed::{pca::PcaParams, vae::VaeParams},
+    profiles::HeatmapParams,
+    tree::{TreeMethod, TreeParams},
+};
 pub use progress::{Progress, Silent};
+pub use runtime::{Estimator, Runtime};

@@ -1,17 +1,22 @@
-//! The commands.
+//! The grammar of the command line, and what each command does.
 
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
+use clap::{Args, Command, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 use super::{
-    misplaced,
     options::{CacheFolder, JobOptions, SeedOption},
-    recipe::{self, Recipe, run::RunCommand},
     reference, terminal,
 };
-use crate::{Result, pipeline::Plan};
+use crate::{
+    Result,
+    analysis::{
+        commands::{self, RUN},
+        recipe::parsed,
+    },
+    pipeline::Plan,
+};
 
 const EXAMPLES: &str = "Examples:
   popscape run cohort.vcf.gz --samples sheet.tsv -o results
@@ -19,53 +24,11 @@ const EXAMPLES: &str = "Examples:
   popscape tree aligned.fasta --bootstrap 100 -o results
   popscape project new.vcf.gz --model results/model.safetensors -o placed";
 
+const PLAN_ABOUT: &str = "Print the graph that `run` would run, as TOML to edit";
+
+// The commands that analyse nothing.
 #[derive(Parser)]
-#[command(name = "popscape", version, about, after_help = EXAMPLES, args_override_self = true, max_term_width = 120)]
-enum Command {
-    /// Run everything that suits the input, and write a report
-    Run {
-        /// Run this plan, as printed by `popscape plan`, in place of INPUT and its flags
-        #[arg(long, value_name = "FILE", help_heading = "Input")]
-        config: Option<PathBuf>,
-        #[command(flatten)]
-        job: Box<Job<RunCommand>>,
-    },
-    /// Print the graph that `run` would run, as TOML to edit
-    Plan {
-        /// Print it for Graphviz instead
-        #[arg(long, help_heading = "Output")]
-        dot: bool,
-        #[command(flatten)]
-        recipe: Box<RunCommand>,
-        #[command(flatten)]
-        seed: SeedOption,
-    },
-    /// Convert genotypes to a PLINK fileset
-    Import(Box<Job<recipe::genotypes::ImportCommand>>),
-    /// Find the principal components
-    Pca(Box<Job<recipe::pca::PcaCommand>>),
-    /// Place samples in the latent space of a variational autoencoder
-    Vae(Box<Job<recipe::vae::VaeCommand>>),
-    /// Map samples by t-SNE
-    Tsne(Box<Job<recipe::tsne::TsneCommand>>),
-    /// Cluster samples by Gaussian mixture, k-means or DBSCAN
-    Cluster(Box<Job<recipe::cluster::ClusterCommand>>),
-    /// Measure distances between samples, genes or groups
-    Distance(Box<Job<recipe::tree::DistanceCommand>>),
-    /// Build a tree by neighbour joining, UPGMA or another linkage
-    Tree(Box<Job<recipe::tree::TreeCommand>>),
-    /// Cluster the genes and samples of a table, and draw it
-    Heatmap(Box<Job<recipe::table::HeatmapCommand>>),
-    /// Place new samples on a saved model
-    Project(Box<Job<recipe::model::ProjectCommand>>),
-    /// Draw new genotypes or profiles from a saved model
-    Generate(Box<Job<recipe::vae::GenerateCommand>>),
-    /// List duplicates and close relatives
-    Kinship(Box<Job<recipe::genotypes::KinshipCommand>>),
-    /// Count one chromosome's calls: the first step in spreading a genome over many jobs
-    Census(Box<Job<recipe::genotypes::CensusCommand>>),
-    /// Filter and prune one chromosome, given every census; the other commands take the parts as input
-    Part(Box<Job<recipe::genotypes::PartCommand>>),
+enum Utility {
     /// Show the cache's size, or clear it
     Cache {
         /// What to do with the cache
@@ -90,47 +53,56 @@ enum CacheAction {
     Clear,
 }
 
-/// An analysis, with the flags that all share.
 #[derive(Args)]
-struct Job<R: Recipe> {
-    #[command(flatten)]
-    options: JobOptions,
-    #[command(flatten)]
-    recipe: R,
+struct ConfigOption {
+    /// Run this plan, as printed by `popscape plan`, in place of INPUT and its flags
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    config: Option<PathBuf>,
 }
 
-impl<R: Recipe> Job<R> {
-    fn run(self, name: &str, given: &ArgMatches) -> Result<()> {
-        self.options.run(name, plan_of(&self.recipe, given)?)
-    }
+#[derive(Args)]
+struct DotOption {
+    /// Print it for Graphviz instead
+    #[arg(long, help_heading = "Output")]
+    dot: bool,
 }
 
-fn plan_of(recipe: &impl Recipe, given: &ArgMatches) -> Result<Plan> {
-    let mut plan = Plan::default();
-    recipe.add_to(&mut plan)?;
-    misplaced::refuse(given, &plan)?;
-    Ok(plan)
-}
-
-fn grammar() -> clap::Command {
-    Command::command().mut_subcommands(unqualify).mut_subcommand("run", |run| {
-        let analysis = crate::params::flags::<RunCommand>();
-        let analysis_flags = analysis.get_arguments().map(|arg| arg.get_id().clone());
-        run.display_order(0)
-            .mut_arg("paths", |paths| paths.required(false).required_unless_present("config"))
-            .mut_arg("config", |config| config.conflicts_with_all(analysis_flags))
-    })
+fn grammar() -> Command {
+    // A struct of flags sets its own doc comment as the command's, so the description comes last.
+    let described = |command: Command, about: &'static str| command.about(about).long_about(None);
+    let run_flags: Vec<clap::Id> =
+        RUN.with_flags(Command::default()).get_arguments().map(|arg| arg.get_id().clone()).collect();
+    let run = RUN
+        .with_flags(JobOptions::augment_args(ConfigOption::augment_args(Command::new(RUN.name))))
+        .mut_arg("paths", |paths| paths.required(false).required_unless_present("config"))
+        .mut_arg("config", |config| config.conflicts_with_all(run_flags));
+    let plan = SeedOption::augment_args(RUN.with_flags(DotOption::augment_args(Command::new("plan"))));
+    let analyses = commands::others().into_iter().map(|analysis| {
+        let command = analysis.with_flags(JobOptions::augment_args(Command::new(analysis.name)));
+        described(unqualify(command), analysis.about)
+    });
+    Command::new("popscape")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .after_help(EXAMPLES)
+        .args_override_self(true)
+        .max_term_width(120)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .subcommands([described(run, RUN.about), described(plan, PLAN_ABOUT)])
+        .subcommands(analyses)
+        .subcommands(Utility::command().get_subcommands().map(|utility| utility.clone().display_order(None)))
 }
 
 /// A flag that `run` must qualify, such as `--cluster-method`, is plain `--method` in `cluster`.
-fn unqualify(command: clap::Command) -> clap::Command {
+fn unqualify(command: Command) -> Command {
     let qualifier = format!("{}-", command.get_name());
     let taken: Vec<String> =
         command.get_arguments().filter_map(|arg| Some(arg.get_long()?.to_owned())).collect();
     command.mut_args(|arg| {
         let Some(long) = arg.get_long().map(str::to_owned) else { return arg };
         match long.strip_prefix(&qualifier).map(str::to_owned) {
-            Some(plain) if !taken.contains(&plain) && qualifier != "cache-" => arg.long(plain).alias(long),
+            Some(plain) if !taken.contains(&plain) => arg.long(plain).alias(long),
             _ => arg,
         }
     })
@@ -140,44 +112,44 @@ fn unqualify(command: clap::Command) -> clap::Command {
 pub fn run() -> Result<()> {
     let matches = grammar().get_matches();
     let (name, given) = matches.subcommand().unwrap_or(("", &matches));
-    match Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
-        Command::Run { config: Some(config), job } => job.options.run(name, Plan::read(&config)?),
-        Command::Run { config: None, job } => job.run(name, given),
-        Command::Plan { dot, recipe, seed } => {
-            let mut plan = plan_of(&*recipe, given)?;
-            seed.apply(&mut plan);
+    let plan = match (name, commands::others().into_iter().find(|command| command.name == name)) {
+        (_, Some(command)) => command.plan(given)?,
+        ("run", _) => match parsed::<ConfigOption>(given)?.config {
+            Some(config) => Plan::read(&config)?,
+            None => RUN.plan(given)?,
+        },
+        ("plan", _) => {
+            let mut plan = RUN.plan(given)?;
+            parsed::<SeedOption>(given)?.apply(&mut plan);
             plan.check()?;
-            terminal::print(if dot { plan.to_dot() } else { plan.to_toml()? }.as_bytes())
+            let text = if parsed::<DotOption>(given)?.dot { plan.to_dot() } else { plan.to_toml()? };
+            return terminal::print(text.as_bytes());
         }
-        Command::Import(job) => job.run(name, given),
-        Command::Pca(job) => job.run(name, given),
-        Command::Vae(job) => job.run(name, given),
-        Command::Tsne(job) => job.run(name, given),
-        Command::Cluster(job) => job.run(name, given),
-        Command::Distance(job) => job.run(name, given),
-        Command::Tree(job) => job.run(name, given),
-        Command::Heatmap(job) => job.run(name, given),
-        Command::Project(job) => job.run(name, given),
-        Command::Generate(job) => job.run(name, given),
-        Command::Kinship(job) => job.run(name, given),
-        Command::Census(job) => job.run(name, given),
-        Command::Part(job) => job.run(name, given),
-        Command::Cache { action, folder } => {
-            let cache = folder.cache(u64::MAX);
-            let size = ByteSize(cache.size()).display().si();
-            match action {
-                CacheAction::Size => {
-                    terminal::print(format!("{size} in {}\n", cache.folder().display()).as_bytes())
+        _ => return Utility::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).run(),
+    };
+    parsed::<JobOptions>(given)?.run(name, plan)
+}
+
+impl Utility {
+    fn run(self) -> Result<()> {
+        match self {
+            Self::Cache { action, folder } => {
+                let cache = folder.cache(u64::MAX);
+                let size = ByteSize(cache.size()).display().si();
+                match action {
+                    CacheAction::Size => {
+                        terminal::print(format!("{size} in {}\n", cache.folder().display()).as_bytes())
+                    }
+                    CacheAction::Clear => cache.clear().map(|()| terminal::say(&format!("Removed {size}"))),
                 }
-                CacheAction::Clear => cache.clear().map(|()| terminal::say(&format!("Removed {size}"))),
             }
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut grammar(), "popscape", &mut script);
+                terminal::print(&script)
+            }
+            Self::Reference => terminal::print(reference::markdown(&grammar())?.as_bytes()),
         }
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut grammar(), "popscape", &mut script);
-            terminal::print(&script)
-        }
-        Command::Reference => terminal::print(reference::markdown(&grammar())?.as_bytes()),
     }
 }
 

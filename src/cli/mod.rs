@@ -2,9 +2,7 @@
 
 mod bars;
 mod command;
-mod misplaced;
 mod options;
-mod recipe;
 mod reference;
 mod summary;
 mod terminal;

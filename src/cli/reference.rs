@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use clap::{Arg, Command};
 
-use crate::{Result, pipeline::stage_reference};
+use crate::{Result, analysis::stage_kinds, pipeline::stage_reference};
 
 /// The flags under one heading, as table rows, with the commands that take each.
 struct Topic {
@@ -44,8 +44,11 @@ pub fn markdown(grammar: &Command) -> Result<String> {
             let _ = writeln!(text, "{row} {} |", commands.join(", "));
         }
     }
-    let _ =
-        write!(text, "\n## Stages\n\nThe kinds of stage in a [plan](plans.md).\n\n{}", stage_reference()?);
+    let _ = write!(
+        text,
+        "\n## Stages\n\nThe kinds of stage in a [plan](plans.md).\n\n{}",
+        stage_reference(&stage_kinds())?
+    );
     Ok(text)
 }
 

@@ -1,28 +1,36 @@
+use std::borrow::Cow;
+
 use ndarray::{Array2, s};
 use serde::{Deserialize, Serialize};
 
-use super::{Archive, Table};
+use super::{Archive, Table, wording::count};
 
-/// The method that gave an embedding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Space {
-    /// Principal components.
-    Pca,
-    /// The latent space of a variational autoencoder.
-    Vae,
-    /// t-SNE.
-    Tsne,
+/// What the axes of an embedding are called. Each method that gives one has such a constant.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Space {
+    /// What model files know it by.
+    pub id: Cow<'static, str>,
+    /// The title of its plots.
+    pub title: Cow<'static, str>,
+    /// What comes before an axis's number in a table.
+    pub column: Cow<'static, str>,
+    /// What comes before it in a plot.
+    pub label: Cow<'static, str>,
+    /// What a sentence calls one axis; `None` if the axes mean nothing apart.
+    pub axis: Option<Cow<'static, str>>,
+    /// The flag that asks for more axes, if one does.
+    pub flag: Option<Cow<'static, str>>,
 }
 
 impl Space {
-    /// The name of an axis, counted from 0: `PC1`, `vae1`, `tsne1`.
-    pub fn axis_name(self, axis: usize) -> String {
-        let stem = match self {
-            Self::Pca => "PC",
-            Self::Vae => "vae",
-            Self::Tsne => "tsne",
-        };
-        format!("{stem}{}", axis + 1)
+    /// The column of an axis, counted from 0: `PC1`, `vae1`, `tsne1`.
+    pub fn axis_name(&self, axis: usize) -> String {
+        format!("{}{}", self.column, axis + 1)
+    }
+
+    /// Some of its axes, as a message gives them: `12 PCs`.
+    pub fn describe(&self, axes: usize) -> String {
+        self.axis.as_ref().map_or_else(|| format!("the {}", self.title), |axis| count(axes, axis))
     }
 }
 
@@ -39,6 +47,8 @@ pub struct Embedding {
     pub shown: usize,
     /// How many leading axes hold real structure: 0 if none does, `None` if that was not tested.
     pub informative: Option<usize>,
+    /// The axes that rest on one genomic region, such as an inversion, rather than on ancestry.
+    pub regional: Vec<usize>,
     /// Each axis's share of the whole variance; empty unless the axes are PCs.
     pub variance_fractions: Vec<f64>,
     /// What places new samples.
@@ -46,11 +56,6 @@ pub struct Embedding {
 }
 
 impl Embedding {
-    /// The PCs that rest on one genomic region, such as an inversion, rather than on ancestry.
-    pub fn regional(&self) -> Vec<usize> {
-        self.model.setting("pca.regional").unwrap_or_default()
-    }
-
     /// The table `sample`, `PC1`, ... of the axes that are shown.
     pub fn table(&self) -> Table {
         let shown = self.coordinates.slice(s![.., ..self.shown]);

@@ -7,26 +7,55 @@ use super::Table;
 pub struct Record {
     /// The stage's name in the plan.
     pub stage: String,
-    /// The kind of stage, such as `pca`.
-    pub kind: String,
     /// Why it was skipped, if it was.
     pub skipped: Option<String>,
     /// Its decisions, findings and warnings.
     pub notes: Vec<Note>,
     /// Its columns for `samples.tsv`, each table led by `sample`.
     pub sample_columns: Vec<Table>,
-    /// The tables that it wrote, each under the middle of its file name: `variance` for
-    /// `pca.variance.tsv`, and the empty string for `pca.tsv`.
-    pub tables: Vec<(String, Table)>,
+    /// The user's own columns for `samples.tsv`, likewise.
+    pub sheet_columns: Vec<Table>,
+    /// What the filters took, up to and including this stage.
+    pub filters: Vec<FilterStep>,
+    /// The figures that need nothing from other stages.
+    pub charts: Vec<Figure>,
     /// The files that it wrote, relative to the results folder.
     pub files: Vec<String>,
 }
 
-impl Record {
-    /// The table written under `name`.
-    pub fn table(&self, name: &str) -> Option<&Table> {
-        self.tables.iter().find(|(written, _)| written == name).map(|(_, table)| table)
+/// What one filter took.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FilterStep {
+    /// What it filters: `sample`, `variant` or `gene`.
+    pub noun: String,
+    /// Why they went, in words that follow "12 variants".
+    pub reason: String,
+    /// How many went.
+    pub removed: usize,
+    /// How many stayed.
+    pub remaining: usize,
+}
+
+impl FilterStep {
+    /// How many it was given.
+    pub fn before(&self) -> usize {
+        self.removed + self.remaining
     }
+}
+
+/// A finished figure.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Figure {
+    /// Its file's name less the extension, such as `pca.scree`.
+    pub name: String,
+    /// What it shows, in a few words.
+    pub title: String,
+    /// How to read it.
+    pub caption: String,
+    /// The drawing.
+    pub svg: String,
+    /// Whether it shows a result, and so comes before the figures that check one.
+    pub leads: bool,
 }
 
 /// One thing to tell the user, in plain sentences.

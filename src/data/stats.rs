@@ -42,6 +42,19 @@ pub fn ascending(values: &[f64]) -> Vec<usize> {
     order
 }
 
+/// The distinct `items` in the order that they first come, and each item's place among them.
+pub fn distinct<T: Copy + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> (Vec<T>, Vec<usize>) {
+    let (mut firsts, mut places) = (Vec::new(), std::collections::HashMap::new());
+    let place = |item| {
+        *places.entry(item).or_insert_with(|| {
+            firsts.push(item);
+            firsts.len() - 1
+        })
+    };
+    let codes = items.into_iter().map(place).collect();
+    (firsts, codes)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

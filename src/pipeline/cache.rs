@@ -13,7 +13,7 @@ use std::{
 
 use blake3::{Hash, OUT_LEN};
 
-use super::{Value, digest, staging::Staging};
+use super::{Kind, Value, staging::Staging};
 use crate::{
     Error, Memory, Result,
     data::{Mapped, Record},
@@ -81,19 +81,19 @@ impl Cache {
         Ok(())
     }
 
-    /// A stage's record, with its files put back in `staging`, and its result if that is wanted.
+    /// A stage's record, with its files put back in `staging`, and its result if that is `wanted`.
     pub(super) fn restore(
         &self,
         key: Hash,
-        with_value: bool,
+        wanted: Option<Kind>,
         staging: &Staging,
-    ) -> Option<(Record, Option<Value>)> {
+    ) -> Option<(Record, Option<Box<dyn Value>>)> {
         let entry = self.open(key, "record")?;
         let ((record, sizes), mut rest): ((Record, Vec<usize>), _) =
             postcard::take_from_bytes(&entry).ok()?;
         let mut value = None;
-        if with_value && record.skipped.is_none() {
-            value = Some(postcard::from_bytes(&self.open(key, "value")?).ok()?);
+        if let Some(kind) = wanted.filter(|_| record.skipped.is_none()) {
+            value = Some((kind.decode)(&self.open(key, "value")?)?);
         }
         let restored =
             record.files.iter().zip(sizes).try_for_each(|(path, size)| {
@@ -110,7 +110,7 @@ impl Cache {
         &self,
         key: Hash,
         record: &Record,
-        value: Option<&Value>,
+        value: Option<&dyn Value>,
         staging: &Staging,
         memory: Memory,
     ) -> io::Result<()> {
@@ -120,8 +120,8 @@ impl Cache {
         if sizes.iter().sum::<u64>() > self.limit / 4 {
             return Ok(());
         }
-        if let Some(value) = value.filter(|value| is_worth_keeping(value, self.limit.min(memory.0) / 4)) {
-            self.seal(key, "value", |out| postcard::to_io(value, out).map(drop).map_err(io::Error::other))?;
+        if let Some(value) = value.filter(|value| value.is_worth_caching(self.limit.min(memory.0) / 4)) {
+            self.seal(key, "value", |out| value.encode(out).map_err(io::Error::other))?;
         }
         self.seal(key, "record", |out| {
             postcard::to_io(&(record, sizes), &mut *out).map_err(io::Error::other)?;
@@ -186,20 +186,14 @@ impl Cache {
 
 /// The last bytes of an entry. They cover its key too, so that no entry can stand in for another.
 fn seal(key: Hash, entry: &Mapped, length: usize) -> [u8; OUT_LEN] {
-    blake3::keyed_hash(key.as_bytes(), digest::of_mapped(entry, length).as_bytes()).into()
-}
-
-fn is_worth_keeping(value: &Value, most_bytes: u64) -> bool {
-    match value {
-        // Calls that stay in their file are found again sooner than a large copy is written.
-        Value::Genotypes(genotypes) if genotypes.is_mapped() => {
-            genotypes.bytes() <= most_bytes.min(128 << 20)
-        }
-        Value::Genotypes(genotypes) => genotypes.bytes() <= most_bytes,
-        Value::Distances(distances) => distances.bytes() <= most_bytes,
-        Value::Features(features) => (features.values.len() * size_of::<f64>()) as u64 <= most_bytes,
-        _ => true,
+    // Little of the entry is resident at a time.
+    const WINDOW: usize = 16 << 20;
+    let mut hasher = blake3::Hasher::new();
+    for (index, window) in entry[..length].chunks(WINDOW).enumerate() {
+        hasher.update_rayon(window);
+        entry.release(index * WINDOW..(index + 1) * WINDOW);
     }
+    blake3::keyed_hash(key.as_bytes(), hasher.finalize().as_bytes()).into()
 }
 
 struct Entry {

@@ -1,72 +1,68 @@
 use std::{
+    any::{Any, TypeId},
+    collections::HashMap,
     io::{self, BufWriter, Write},
     path::Path,
-    sync::Arc,
+    sync::{Arc, LazyLock, Mutex, PoisonError},
 };
 
-use super::{Value, staging::Staging, value::Held};
+use super::{Stage, staging::Staging};
 use crate::{
-    Error, Memory, Progress, Result,
-    data::{Note, Record, Table, Topic},
+    Error, Result, Runtime,
+    data::{Figure, FilterStep, Note, Record, SpillPolicy, Table, Topic},
     write::tsv,
 };
 
-/// The results that a stage was given, in the order of its `from` list, less any that was skipped.
-#[derive(Debug, Default)]
-pub struct Inputs {
-    pub(super) values: Vec<(String, Arc<Value>)>,
-    pub(super) records: Vec<Arc<Record>>,
-}
-
-impl Inputs {
-    /// Each input of type `T`, with the name of the stage that gave it.
-    pub fn all<'a, T: Held + 'a>(&'a self) -> impl Iterator<Item = (&'a str, &'a T)> {
-        self.values.iter().filter_map(|(name, value)| Some((name.as_str(), T::within(value)?)))
-    }
-
-    /// The first input of type `T`.
-    pub fn find<T: Held>(&self) -> Option<&T> {
-        self.all().next().map(|(_, held)| held)
-    }
-
-    /// The input of type `T` that the stage's slots guarantee.
-    pub fn get<T: Held>(&self) -> &T {
-        self.find().expect("the plan was checked against the stage's slots")
-    }
-
-    /// The samples of the first input that has some.
-    pub fn samples(&self) -> &[String] {
-        self.values.iter().find_map(|(_, value)| value.samples()).unwrap_or_default()
-    }
-
-    /// For a stage that sums up the run, the records of the others, in the plan's order.
-    pub fn records(&self) -> impl Iterator<Item = &Record> + Clone {
-        self.records.iter().map(Arc::as_ref)
-    }
-}
+/// What several stages of a run would each work out, by its type and a key.
+pub(super) type Shared = Mutex<HashMap<(TypeId, String), Arc<dyn Any + Send + Sync>>>;
 
 /// What a running stage may use, and where it leaves its files and notes.
 pub struct Context<'a> {
-    /// The plan's seed.
-    pub seed: u64,
-    /// The memory limit.
-    pub memory: Memory,
-    /// The stage's progress bar.
-    pub progress: &'a dyn Progress,
-    /// Where files wait until the whole run has succeeded.
-    pub(super) staging: &'a Staging,
+    pub runtime: Runtime<'a>,
+    /// For a stage that sums up the run, the records of the others, in the plan's order.
+    pub records: &'a [Arc<Record>],
+    /// Where files wait until the whole run has succeeded; `None` if none is wanted.
+    pub(super) staging: Option<&'a Staging>,
+    pub(super) shared: &'a Shared,
     pub(super) record: Record,
 }
 
-impl Context<'_> {
+impl Runtime<'_> {
+    /// Runs a stage for its result alone. It writes no file.
+    pub(crate) fn run<S: Stage>(self, stage: &S, inputs: S::Inputs<'_>) -> Result<S::Output> {
+        stage.check()?;
+        let (shared, record) = (&Shared::default(), Record::default());
+        stage.run(inputs, &mut Context { runtime: self, records: &[], staging: None, shared, record })
+    }
+}
+
+impl<'a> Context<'a> {
     /// The stage's name in the plan.
     pub fn name(&self) -> &str {
         &self.record.stage
     }
 
-    /// A folder on the results' disk for anonymous temporary files.
-    pub fn scratch(&self) -> &Path {
-        self.staging.folder()
+    /// When and where genotypes are moved out of memory: to the results' disk, if there is one.
+    pub fn spill_policy(&self) -> SpillPolicy<'a> {
+        static TEMPORARY: LazyLock<Box<Path>> = LazyLock::new(|| std::env::temp_dir().into());
+        SpillPolicy { memory: self.runtime.memory, scratch: self.staging.map_or(&TEMPORARY, Staging::folder) }
+    }
+
+    /// What `make` gives, worked out by the first stage of the run that asks for it under `key`.
+    /// Other stages wait for it, so it must be quick and must not use the thread pool.
+    pub fn once<T: Any + Send + Sync>(
+        &self,
+        key: String,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (TypeId::of::<T>(), key);
+        if let Some(known) = shared.get(&key).and_then(|known| Arc::clone(known).downcast().ok()) {
+            return Ok(known);
+        }
+        let made = Arc::new(make()?);
+        shared.insert(key, made.clone());
+        Ok(made)
     }
 
     /// Writes the file `<stage>.<extension>`.
@@ -84,34 +80,42 @@ impl Context<'_> {
         path: &str,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        let written = self.staging.create(path).and_then(|file| {
+        let Some(staging) = self.staging else { return Ok(()) };
+        let written = staging.create(path).and_then(|file| {
             let mut out = BufWriter::with_capacity(1 << 18, file);
             write(&mut out)?;
             out.flush()
         });
-        written.map_err(Error::io(&self.staging.destination(path)))?;
+        written.map_err(Error::io(&staging.destination(path)))?;
         self.record.files.push(path.to_owned());
         Ok(())
     }
 
-    /// Writes `<stage>.<name>.tsv`, or `<stage>.tsv` for the empty name, and keeps the table for
-    /// the figures. A large table that no figure needs goes through [`Context::file`] instead.
-    pub fn table(&mut self, name: &str, table: Table) -> Result<()> {
+    /// Writes `<stage>.<name>.tsv`, or `<stage>.tsv` for the empty name.
+    pub fn table(&mut self, name: &str, table: &Table) -> Result<()> {
         let extension = if name.is_empty() { "tsv".to_owned() } else { format!("{name}.tsv") };
-        self.file(&extension, |out| tsv::write(out, &table))?;
-        self.keep_table(name, table);
-        Ok(())
+        self.file(&extension, |out| tsv::write(out, table))
     }
 
-    /// Keeps a table for the figures without writing it.
-    pub fn keep_table(&mut self, name: &str, table: Table) {
-        self.record.tables.push((name.to_owned(), table));
+    /// Keeps what `draw` makes, given the stage's name, for `figures/` and the report.
+    pub fn chart(&mut self, draw: impl FnOnce(&str) -> Option<Figure>) {
+        self.record.charts.extend(draw(&self.record.stage));
+    }
+
+    /// Tells what the filters so far have taken.
+    pub fn filters(&mut self, steps: impl IntoIterator<Item = FilterStep>) {
+        self.record.filters.extend(steps);
     }
 
     /// Adds columns to `samples.tsv`. The table's first column is `sample`. A column `status` says
     /// why a sample is not used, and is missing for those that are.
     pub fn sample_columns(&mut self, table: Table) {
         self.record.sample_columns.push(table);
+    }
+
+    /// Adds the user's own columns to `samples.tsv`. The table's first column is `sample`.
+    pub fn sheet_columns(&mut self, table: Table) {
+        self.record.sheet_columns.push(table);
     }
 
     /// Tells of a choice made for the user, and of the flag that overrides it.

@@ -1,27 +1,29 @@
 //! Hashes of files, and the cache key of each stage.
 
-use std::path::Path;
+use std::{fs::File, io::Read, path::Path};
 
 use blake3::{Hash, Hasher};
 
 use super::Plan;
-use crate::{Memory, Result, data::Mapped, kernel::Width, read::open};
+use crate::{Memory, Result, kernel::Width, read::open};
 
-/// The hash of the first `length` bytes of a file, with little of it resident at a time.
-pub fn of_mapped(file: &Mapped, length: usize) -> Hash {
-    const WINDOW: usize = 16 << 20;
-    let mut hasher = Hasher::new();
-    for (index, window) in file[..length].chunks(WINDOW).enumerate() {
-        hasher.update_rayon(window);
-        file.release(index * WINDOW..(index + 1) * WINDOW);
-    }
-    hasher.finalize()
-}
-
-/// `None` for a pipe, and for a file that cannot be opened, which its stage will report.
+/// `None` for a pipe, and for a file that cannot be read, which its stage will report.
+///
+/// The file is read and not mapped: another job may cut it short, which would end in SIGBUS.
 fn of_input(path: &Path) -> Option<Hash> {
-    let file = (!open::is_stream(path)).then(|| Mapped::open(path).ok())??;
-    Some(of_mapped(&file, file.len()))
+    const WINDOW: u64 = 2 << 20;
+    let file = (!open::is_stream(path)).then(|| File::open(path).ok())??;
+    let read = |window: &mut Vec<u8>| {
+        window.clear();
+        (&file).take(WINDOW).read_to_end(window).ok()
+    };
+    let (mut hasher, mut window, mut next) = (Hasher::new(), Vec::new(), Vec::new());
+    read(&mut window)?;
+    while !window.is_empty() {
+        rayon::join(|| read(&mut next), || hasher.update_rayon(&window)).0?;
+        std::mem::swap(&mut window, &mut next);
+    }
+    Some(hasher.finalize())
 }
 
 /// What tells this program from any other build, and from itself on other vector instructions.

@@ -7,8 +7,8 @@ use std::{
 
 use blake3::Hash;
 
-use super::{Cache, Context, Inputs, Plan, Value, digest, results::Results, staging::Staging};
-use crate::{Error, Memory, Progress, Result, Silent, data::Record};
+use super::{Cache, Context, Plan, Value, context::Shared, digest, results::Results, staging::Staging};
+use crate::{Error, Memory, Progress, Result, Runtime, Silent, data::Record};
 
 /// Watches a run.
 pub trait Observer: Sync {
@@ -41,7 +41,15 @@ struct Status {
     started: bool,
     finished: Option<Finished>,
     /// Its result, until the last stage that takes it has started.
-    value: Option<Arc<Value>>,
+    value: Option<Arc<dyn Value>>,
+}
+
+/// What a stage starts with.
+struct Start {
+    /// The results of its `from` list; `None` for a stage that was skipped.
+    values: Vec<Option<Arc<dyn Value>>>,
+    /// For a stage that sums up the run, the records of the others.
+    records: Vec<Arc<Record>>,
 }
 
 #[derive(Default)]
@@ -74,6 +82,7 @@ pub(super) struct Executor<'a> {
     pub observer: &'a dyn Observer,
     /// The first failure to write to the cache, which does not stop a run.
     pub cache_failure: &'a OnceLock<std::io::Error>,
+    pub shared: Shared,
 }
 
 struct Running<'a> {
@@ -107,7 +116,7 @@ impl Executor<'_> {
         let mut steps: Vec<Status> = keys.iter().map(|_| Status::default()).collect();
         for step in self.plan.order().into_iter().rev() {
             let start = Instant::now();
-            let wanted = self.is_wanted(step, &steps);
+            let wanted = self.is_wanted(step, &steps).then_some(self.plan.steps[step].kind.output);
             let entry =
                 self.cache.zip(keys[step]).and_then(|(cache, key)| cache.restore(key, wanted, self.staging));
             if let Some((record, value)) =
@@ -118,7 +127,7 @@ impl Executor<'_> {
                     seconds: start.elapsed().as_secs_f64(),
                     cached: true,
                 };
-                steps[step] = Status { started: true, finished: Some(finished), value: value.map(Arc::new) };
+                steps[step] = Status { started: true, finished: Some(finished), value: value.map(Arc::from) };
             }
         }
         steps
@@ -130,28 +139,32 @@ impl Executor<'_> {
     }
 
     /// Runs one stage. One that is skipped gives a record and no result.
-    fn run_stage(&self, index: usize, inputs: Inputs) -> Result<(Record, Option<Value>)> {
+    fn run_stage(&self, index: usize, inputs: Start) -> Result<(Record, Option<Box<dyn Value>>)> {
         let step = &self.plan.steps[index];
-        let blank = Record { stage: step.name.clone(), kind: step.kind.name.to_owned(), ..Record::default() };
-        let required = self.plan.fit_slots(step).map_err(Error::Usage)?;
-        let names = step.from.iter().map(|&input| &self.plan.steps[input].name);
-        let is_absent = |name: &String| inputs.values.iter().all(|(given, _)| given != name);
-        if let Some((name, _)) = names.zip(required).find(|(name, required)| *required && is_absent(name)) {
-            return Ok((
-                Record { skipped: Some(format!("it needs `{name}`, which was skipped")), ..blank },
-                None,
-            ));
+        let blank = Record { stage: step.name.clone(), ..Record::default() };
+        let slots = self.plan.fit_slots(step).map_err(Error::Usage)?;
+        let mut given = Vec::new();
+        for ((&input, value), (slot, is_required)) in step.from.iter().zip(&inputs.values).zip(slots) {
+            let name = self.plan.steps[input].name.as_str();
+            match value {
+                Some(value) => given.push((slot, (name, &**value))),
+                None if is_required => {
+                    let skipped = Some(format!("it needs `{name}`, which was skipped"));
+                    return Ok((Record { skipped, ..blank }, None));
+                }
+                None => {}
+            }
         }
 
         let progress = self.observer.stage(&step.name);
         let mut context = Context {
-            seed: self.plan.seed,
-            memory: self.memory,
-            progress: &*progress,
-            staging: self.staging,
+            runtime: Runtime { seed: self.plan.seed, memory: self.memory, progress: &*progress },
+            records: &inputs.records,
+            staging: Some(self.staging),
+            shared: &self.shared,
             record: blank.clone(),
         };
-        match step.stage.run(&inputs, &mut context) {
+        match step.stage.run(&given, &mut context) {
             Ok(value) => {
                 context.record.files.iter().try_for_each(|file| self.results.check_place(file))?;
                 Ok((context.record, Some(value)))
@@ -184,9 +197,8 @@ impl<'a> Running<'a> {
             else {
                 continue;
             };
-            let value =
-                |&input: &usize| Some((plan.steps[input].name.clone(), state.steps[input].value.clone()?));
-            let inputs = Inputs { values: step.from.iter().filter_map(value).collect(), records };
+            let values = step.from.iter().map(|&input| state.steps[input].value.clone()).collect();
+            let inputs = Start { values, records };
             state.steps[index].started = true;
             scope.spawn(move |scope| self.run_and_continue(scope, index, inputs));
         }
@@ -197,12 +209,12 @@ impl<'a> Running<'a> {
         }
     }
 
-    fn run_and_continue<'s>(&'s self, scope: &rayon::Scope<'s>, index: usize, inputs: Inputs) {
+    fn run_and_continue<'s>(&'s self, scope: &rayon::Scope<'s>, index: usize, inputs: Start) {
         let start = Instant::now();
         let outcome = self.job.run_stage(index, inputs);
         let seconds = start.elapsed().as_secs_f64();
         let (record, value) = match outcome {
-            Ok((record, value)) => (Arc::new(record), value.map(Arc::new)),
+            Ok((record, value)) => (Arc::new(record), value.map(Arc::from)),
             Err(error) => return self.state().failures.push((index, error)),
         };
 

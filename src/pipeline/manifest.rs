@@ -5,14 +5,14 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs::{self, File},
-    io::{self, Write},
+    io::{self, Read, Seek, SeekFrom, Write},
     path::{Component, Path},
 };
 
 use serde::{Deserialize, Serialize};
 
 use super::staging::Staging;
-use crate::{Error, Result, data::Mapped};
+use crate::{Error, Result};
 
 const FILE: &str = ".popscape-files";
 
@@ -51,9 +51,10 @@ impl Manifest {
 
 /// Tells whether a file has changed. A very large one is judged by its length and both its ends.
 pub fn fingerprint(path: &Path) -> io::Result<String> {
-    const END: usize = 4 << 20;
-    let file = Mapped::of(&File::open(path)?)?;
-    let (head, rest) = file.split_at(file.len().min(END));
-    let hash = blake3::Hasher::new().update(head).update(&rest[rest.len().saturating_sub(END)..]).finalize();
-    Ok(format!("{}-{}", file.len(), &hash.to_hex()[..16]))
+    const END: u64 = 4 << 20;
+    let mut file = File::open(path)?;
+    let (length, mut hasher) = (file.metadata()?.len(), blake3::Hasher::new());
+    hasher.update_reader((&file).take(END))?;
+    file.seek(SeekFrom::Start(length.saturating_sub(END).max(END)))?;
+    Ok(format!("{length}-{}", &hasher.update_reader(file)?.finalize().to_hex()[..16]))
 }

@@ -13,23 +13,29 @@ mod cache;
 mod context;
 mod digest;
 mod executor;
+mod inputs;
 mod manifest;
+mod output;
 mod plan;
 mod plan_reader;
 mod plan_writer;
 mod results;
 mod run;
 mod stage;
-pub mod stages;
 mod staging;
-mod value;
 
-pub use cache::Cache;
-pub use context::{Context, Inputs};
-pub use executor::{Finished, Observer, Unobserved};
-pub use plan::{Plan, StageId};
-pub use plan_writer::stage_reference;
-pub use run::{Run, Settings, execute};
-pub use stage::{Slot, Stage, StageKind};
-pub use staging::abandon_runs;
-pub use value::{Kind, Value};
+pub use self::{
+    cache::Cache,
+    executor::{Finished, Observer, Unobserved},
+    plan::Plan,
+    run::{Run, Settings, execute},
+};
+pub(crate) use self::{
+    context::Context,
+    inputs::{Given, Input, Inputs, Named, OneOfEach, Slot, one_of},
+    output::{Kind, Output, Taken, Value, View},
+    plan::StageId,
+    plan_writer::stage_reference,
+    stage::{Stage, StageKind},
+    staging::abandon_runs,
+};

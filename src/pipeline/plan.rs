@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use super::{Kind, Stage, StageKind, stage::AnyStage};
-use crate::Error;
+use super::{Kind, Stage, StageKind, Taken, inputs::Number, stage::AnyStage};
+use crate::{Error, Runtime};
 
 /// A stage's place in a [`Plan`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,18 +28,16 @@ pub struct Plan {
 
 impl Default for Plan {
     fn default() -> Self {
-        Self { seed: Self::DEFAULT_SEED, skip_unsuitable: false, steps: Vec::new() }
+        Self { seed: Runtime::DEFAULT_SEED, skip_unsuitable: false, steps: Vec::new() }
     }
 }
 
 impl Plan {
     /// The version of the plan file's format.
     pub const FORMAT: u64 = 1;
-    /// The seed when none is given.
-    pub const DEFAULT_SEED: u64 = 1;
 
     /// Adds a stage that takes the results of `from`. Its files begin with `name`.
-    pub fn add<S: Stage>(
+    pub(crate) fn add<S: Stage>(
         &mut self,
         name: &str,
         stage: S,
@@ -54,14 +52,19 @@ impl Plan {
         StageId(self.steps.len() - 1)
     }
 
-    /// The stages so far that give one of `kinds`.
-    pub fn giving(&self, kinds: &[Kind]) -> Vec<StageId> {
-        (0..self.steps.len()).map(StageId).filter(|&id| kinds.contains(&self.output(id))).collect()
+    /// The stages so far whose results can be taken as a `T`.
+    pub(crate) fn giving<T: Taken + ?Sized>(&self) -> impl Iterator<Item = StageId> {
+        (0..self.steps.len()).map(StageId).filter(|&id| self.output(id).offers::<T>())
     }
 
     /// What a stage gives.
-    pub fn output(&self, id: StageId) -> Kind {
+    pub(crate) fn output(&self, id: StageId) -> Kind {
         self.steps[id.0].kind.output
+    }
+
+    /// The stages whose results a stage takes.
+    pub(crate) fn inputs(&self, id: StageId) -> impl Iterator<Item = StageId> {
+        self.steps[id.0].from.iter().copied().map(StageId)
     }
 
     /// An order in which the steps can run: as they were added, with those that sum up last.
@@ -102,11 +105,11 @@ impl Plan {
         Ok(())
     }
 
-    /// Fits a step's inputs to its slots, and says of each whether it is required.
-    pub(super) fn fit_slots(&self, step: &Step) -> Result<Vec<bool>, String> {
-        let slots = step.kind.inputs;
-        let mut filled = vec![false; slots.len()];
-        let mut required = Vec::new();
+    /// Fits a step's inputs to its slots. Gives each input's slot, and whether the step needs it.
+    pub(super) fn fit_slots(&self, step: &Step) -> Result<Vec<(usize, bool)>, String> {
+        let slots = (step.kind.slots)();
+        let mut held = vec![Vec::new(); slots.len()];
+        let mut places = Vec::new();
         for input in step.from.iter().map(|&input| &self.steps[input]) {
             let gives = input.kind.output;
             if input.kind.sums_up && !step.kind.sums_up {
@@ -115,23 +118,21 @@ impl Plan {
                     step.name, input.name
                 ));
             }
-            let fits = |&slot: &usize| {
-                slots[slot].accepts.contains(&gives) && (slots[slot].repeats || !filled[slot])
-            };
-            let Some(slot) = (0..slots.len()).find(fits) else {
+            let Some(slot) = (0..slots.len()).find(|&slot| slots[slot].has_room(gives, &held[slot])) else {
                 return Err(format!(
-                    "stage `{}` has no place for `{}`, which gives {gives}; it takes {}",
+                    "stage `{}` has no place for `{}`, which gives {}; it takes {}",
                     step.name,
                     input.name,
+                    gives.noun,
                     step.kind.takes()
                 ));
             };
-            filled[slot] = true;
-            required.push(slots[slot].required);
+            held[slot].push(gives);
+            places.push((slot, slots[slot].number == Number::One));
         }
-        match slots.iter().zip(filled).find(|(slot, filled)| slot.required && !filled) {
+        match slots.iter().zip(held).find(|(slot, held)| slot.number == Number::One && held.is_empty()) {
             Some((slot, _)) => Err(format!("stage `{}` needs {} as an input", step.name, slot)),
-            None => Ok(required),
+            None => Ok(places),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Reading a plan, with every problem reported at its line before any work starts.
 
-use std::{io::Read, path::Path};
+use std::path::Path;
 
 use petgraph::{algo::tarjan_scc, graph::DiGraph, graph::NodeIndex, visit::DfsPostOrder};
 use serde::de::DeserializeOwned;
@@ -13,12 +13,9 @@ use super::{
     Plan, StageKind,
     plan::Step,
     stage::{AnyStage, Parameters},
-    stages,
 };
-use crate::{Error, Result, read::open};
+use crate::{Error, Result};
 
-/// The largest plan file, some hundred times what `popscape plan` prints.
-const MAX_BYTES: usize = 4 << 20;
 const MAX_STAGES: usize = 1_000;
 
 type Entry<'a> = (&'a Spanned<DeString<'a>>, &'a Spanned<DeValue<'a>>);
@@ -36,21 +33,11 @@ struct Draft {
 struct Problems(Vec<(usize, String)>);
 
 impl Plan {
-    /// Reads a plan file.
-    pub fn read(path: &Path) -> Result<Self> {
-        let mut text = String::new();
-        open::text(path)?.take(MAX_BYTES as u64 + 1).read_to_string(&mut text).map_err(Error::io(path))?;
-        if text.len() > MAX_BYTES {
-            return Err(Error::in_file(path, "a plan may hold 4 MiB at most; is this the right file?"));
-        }
-        Self::from_toml(&text, path)
-    }
-
-    /// Reads a plan from TOML text; errors name `path`.
-    pub fn from_toml(text: &str, path: &Path) -> Result<Self> {
+    /// Reads a plan of these kinds of stage from TOML text; errors name `path`.
+    pub(crate) fn parse(text: &str, path: &Path, kinds: &[StageKind]) -> Result<Self> {
         let mut problems = Problems::default();
         let plan = match DeTable::parse(text) {
-            Ok(document) => problems.plan(document.get_ref()),
+            Ok(document) => problems.plan(document.get_ref(), kinds),
             Err(error) => {
                 problems.add(error.span().map_or(0, |span| span.start), error.message());
                 Self::default()
@@ -95,7 +82,7 @@ impl Problems {
         entries
     }
 
-    fn plan(&mut self, document: &DeTable) -> Plan {
+    fn plan(&mut self, document: &DeTable, kinds: &[StageKind]) -> Plan {
         let mut plan = Plan::default();
         let mut stages = Vec::new();
         for entry @ (key, _) in document {
@@ -128,14 +115,14 @@ impl Problems {
             );
             return plan;
         }
-        let drafts: Vec<Option<Draft>> = stages.into_iter().map(|entry| self.draft(entry)).collect();
+        let drafts: Vec<Option<Draft>> = stages.into_iter().map(|entry| self.draft(entry, kinds)).collect();
         if let Some(drafts) = drafts.into_iter().collect() {
             self.link(drafts, &mut plan);
         }
         plan
     }
 
-    fn draft(&mut self, stage @ (name, _): Entry) -> Option<Draft> {
+    fn draft(&mut self, stage @ (name, _): Entry, kinds: &[StageKind]) -> Option<Draft> {
         let at = name.span().start;
         let mut entries = self.table(stage);
         let mut take = |key: &str| {
@@ -144,9 +131,9 @@ impl Problems {
         };
         let (kind, from) = (take("kind"), take("from"));
         let kind_name = kind.map_or_else(|| Some(name.to_string()), |entry| self.value(entry))?;
-        let Some(&kind) = stages::kinds().find(|kind| kind.name == kind_name) else {
+        let Some(&kind) = kinds.iter().find(|kind| kind.name == kind_name) else {
             let at = kind.map_or(at, |(key, _)| key.span().start);
-            self.unknown(at, "kind of stage", &kind_name, stages::kinds().map(|kind| kind.name));
+            self.unknown(at, "kind of stage", &kind_name, kinds.iter().map(|kind| kind.name));
             return None;
         };
         let stage = self.parameters(kind, &entries, at)?;

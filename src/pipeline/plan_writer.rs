@@ -8,7 +8,7 @@ use petgraph::{
 };
 use serde_json::Value as Json;
 
-use super::{Plan, StageKind, stages};
+use super::{Plan, StageKind};
 use crate::Result;
 
 impl Plan {
@@ -85,7 +85,7 @@ fn help(flags: &clap::Command, key: &str) -> Option<String> {
 }
 
 /// A Markdown table of the kinds of stage, with their inputs, results and keys.
-pub fn stage_reference() -> Result<String> {
+pub fn stage_reference(kinds: &[StageKind]) -> Result<String> {
     let row = |kind: &StageKind| {
         let keys: Vec<String> =
             (kind.with_defaults)().parameters()?.keys().map(|key| format!("`{key}`")).collect();
@@ -94,26 +94,10 @@ pub fn stage_reference() -> Result<String> {
             kind.name,
             kind.about,
             kind.takes(),
-            kind.output,
+            kind.output.noun,
             keys.join(", ")
         ))
     };
-    let rows: String = stages::kinds().map(row).collect::<Result<_>>()?;
+    let rows: String = kinds.iter().map(row).collect::<Result<_>>()?;
     Ok(format!("| Kind | What it does | Takes | Gives | Keys |\n|---|---|---|---|---|\n{rows}"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_stage_reads_back_its_defaults_and_leaves_the_reserved_keys_alone() {
-        for kind in stages::kinds() {
-            let parameters = (kind.with_defaults)().parameters().unwrap();
-            let again = (kind.with_parameters)(parameters.clone()).unwrap().parameters().unwrap();
-            assert_eq!(parameters, again, "{}", kind.name);
-            assert!(!parameters.contains_key("kind") && !parameters.contains_key("from"), "{}", kind.name);
-            assert_eq!(stages::kinds().filter(|other| other.name == kind.name).count(), 1, "{}", kind.name);
-        }
-    }
 }

@@ -100,6 +100,7 @@ fn execute_staged(plan: &Plan, settings: &Settings, observer: &dyn Observer) -> 
         results: &results,
         observer,
         cache_failure: &cache_failure,
+        shared: Default::default(),
     };
     let finished = executor.run()?;
 

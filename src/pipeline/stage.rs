@@ -1,8 +1,8 @@
-use std::{fmt, path::PathBuf};
+use std::path::PathBuf;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Context, Inputs, Kind, Value};
+use super::{Context, Given, Inputs, Kind, Output, Slot, Value};
 use crate::{Error, Result};
 
 /// One step of an analysis. The implementing struct is the step's parameters.
@@ -11,15 +11,15 @@ pub trait Stage: clap::Args + Serialize + DeserializeOwned + Send + Sync + 'stat
     const KIND: &str;
     /// What it does, in one line.
     const ABOUT: &str;
-    /// What it takes. Each input goes to the first slot that has room for its kind.
-    const INPUTS: &[Slot];
-    /// What it gives.
-    const OUTPUT: Kind;
     /// Whether it sums up the run, and so waits for the records of the other stages.
     const SUMS_UP: bool = false;
     /// Whether the memory limit can change its outcome, and so belongs in its cache key. No two
     /// such stages run at once.
     const DEPENDS_ON_MEMORY: bool = false;
+    /// What it takes, such as `(&'a Genotypes, Option<&'a Kinship>)`.
+    type Inputs<'a>: Inputs<'a>;
+    /// What it gives; `()` if it only writes files.
+    type Output: Output;
 
     /// Checks the parameters, before any stage runs.
     fn check(&self) -> Result<()> {
@@ -32,44 +32,7 @@ pub trait Stage: clap::Args + Serialize + DeserializeOwned + Send + Sync + 'stat
     }
 
     /// Does the work.
-    fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value>;
-}
-
-/// A place for a stage's input.
-#[derive(Clone, Copy, Debug)]
-pub struct Slot {
-    pub(super) accepts: &'static [Kind],
-    pub(super) required: bool,
-    pub(super) repeats: bool,
-}
-
-impl Slot {
-    /// Exactly one input, of any of these kinds.
-    pub const fn one(accepts: &'static [Kind]) -> Self {
-        Self { accepts, required: true, repeats: false }
-    }
-
-    /// One input or none.
-    pub const fn optional(accepts: &'static [Kind]) -> Self {
-        Self { accepts, required: false, repeats: false }
-    }
-
-    /// Any number of inputs.
-    pub const fn many(accepts: &'static [Kind]) -> Self {
-        Self { accepts, required: false, repeats: true }
-    }
-}
-
-impl fmt::Display for Slot {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let kinds: Vec<String> = self.accepts.iter().map(Kind::to_string).collect();
-        let number = match (self.required, self.repeats) {
-            (true, _) => "",
-            (false, false) => " (optional)",
-            (false, true) => " (any number)",
-        };
-        write!(formatter, "{}{number}", kinds.join(" or "))
-    }
+    fn run(&self, inputs: Self::Inputs<'_>, context: &mut Context) -> Result<Self::Output>;
 }
 
 /// A stage's parameters, by their keys in a plan. One that is not set is null.
@@ -80,7 +43,7 @@ pub(super) trait AnyStage: Send + Sync {
     fn parameters(&self) -> Result<Parameters>;
     fn check(&self) -> Result<()>;
     fn files(&self) -> Vec<PathBuf>;
-    fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value>;
+    fn run(&self, given: &[(usize, Given)], context: &mut Context) -> Result<Box<dyn Value>>;
 }
 
 impl<S: Stage> AnyStage for S {
@@ -99,8 +62,9 @@ impl<S: Stage> AnyStage for S {
         Stage::files(self)
     }
 
-    fn run(&self, inputs: &Inputs, context: &mut Context) -> Result<Value> {
-        Stage::run(self, inputs, context)
+    fn run(&self, given: &[(usize, Given)], context: &mut Context) -> Result<Box<dyn Value>> {
+        let inputs = S::Inputs::take(given).expect("the plan was checked against the slots of this type");
+        Ok(Box::new(Stage::run(self, inputs, context)?))
     }
 }
 
@@ -109,7 +73,7 @@ impl<S: Stage> AnyStage for S {
 pub struct StageKind {
     pub(super) name: &'static str,
     pub(super) about: &'static str,
-    pub(super) inputs: &'static [Slot],
+    pub(super) slots: fn() -> Vec<Slot>,
     pub(super) output: Kind,
     pub(super) sums_up: bool,
     pub(super) depends_on_memory: bool,
@@ -124,8 +88,8 @@ impl StageKind {
         Self {
             name: S::KIND,
             about: S::ABOUT,
-            inputs: S::INPUTS,
-            output: S::OUTPUT,
+            slots: S::Inputs::slots,
+            output: Kind::of::<S::Output>(),
             sums_up: S::SUMS_UP,
             depends_on_memory: S::DEPENDS_ON_MEMORY,
             flags: crate::params::flags::<S>,
@@ -136,7 +100,17 @@ impl StageKind {
 
     /// Its slots, in words.
     pub(super) fn takes(&self) -> String {
-        let slots: Vec<String> = self.inputs.iter().map(Slot::to_string).collect();
+        let slots: Vec<String> = (self.slots)().iter().map(Slot::to_string).collect();
         if slots.is_empty() { "no input".to_owned() } else { slots.join("; ") }
+    }
+
+    /// Panics unless it reads back its defaults and leaves a plan's own keys alone.
+    #[cfg(test)]
+    pub fn assert_fits_a_plan(&self, kinds: &[Self]) {
+        let parameters = (self.with_defaults)().parameters().unwrap();
+        let again = (self.with_parameters)(parameters.clone()).unwrap().parameters().unwrap();
+        assert_eq!(parameters, again, "{}", self.name);
+        assert!(!parameters.contains_key("kind") && !parameters.contains_key("from"), "{}", self.name);
+        assert_eq!(kinds.iter().filter(|other| other.name == self.name).count(), 1, "{}", self.name);
     }
 }

@@ -1,17 +1,19 @@
-//! Figures and the HTML page.
+//! The drawing toolkit and the shell of the HTML page.
 //!
-//! A [`Study`] holds a run's results. Layout and colours are computed from it once, here; the
-//! figures draw them as SVG, and the page's script draws the same numbers on a canvas.
+//! A [`Study`] holds a run's results, each of which is [`Drawn`]. Layout and colours are computed
+//! once, in Rust; the figures draw them as SVG, and the page's script draws the same numbers.
 
-mod coloring;
-mod draw;
+pub mod coloring;
+pub mod draw;
+mod drawn;
 mod figure;
-mod layout;
+pub mod layout;
 pub mod multiqc;
 pub mod page;
 pub mod palette;
 mod study;
 
 pub use draw::export::FigureFormat;
-pub use figure::{Figure, figures};
+pub use drawn::{Drawn, Headline, Panel};
+pub use figure::figures;
 pub use study::{Results, Study, Styling};

@@ -18,7 +18,7 @@ pub fn write(out: &mut dyn Write, study: &Study, id: &str) -> io::Result<()> {
     let list =
         format!("<ul>{}</ul>", notes.map(|text| format!("<li>{}</li>", prose(text))).collect::<String>());
     let id = format!("popscape_{id}");
-    let section = match Cloud::all(study).next() {
+    let section = match study.clouds().next() {
         Some(cloud) => json!({
             "id": id,
             "section_name": "popscape",
@@ -26,7 +26,7 @@ pub fn write(out: &mut dyn Write, study: &Study, id: &str) -> io::Result<()> {
             "plot_type": "scatter",
             "pconfig": {
                 "id": format!("{id}_plot"),
-                "title": format!("popscape: {}", cloud.title()),
+                "title": format!("popscape: {}", cloud.title),
                 "xlab": cloud.axis_title(0),
                 "ylab": cloud.axis_title(1),
             },
@@ -40,11 +40,11 @@ pub fn write(out: &mut dyn Write, study: &Study, id: &str) -> io::Result<()> {
 /// MultiQC takes names for HTML.
 fn points(study: &Study, cloud: &Cloud) -> Map<String, Value> {
     let places = cloud.values(0).into_iter().zip(cloud.values(1));
-    let point = |(&row, (x, y))| {
+    let point = |(row, (x, y))| {
         (
             escape(study.name(row)),
             json!({ "x": rounded(x), "y": rounded(y), "color": study.colors.level(row).color }),
         )
     };
-    cloud.rows.iter().zip(places).map(point).collect()
+    study.rows(&cloud.embedding.samples).into_iter().zip(places).map(point).collect()
 }

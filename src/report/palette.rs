@@ -15,13 +15,13 @@ use crate::data::Sheet;
 pub struct Color(pub u32);
 
 impl Color {
-    pub(super) fn channels(self) -> [u8; 3] {
+    pub fn channels(self) -> [u8; 3] {
         let [_, red, green, blue] = self.0.to_be_bytes();
         [red, green, blue]
     }
 
     /// The colour `share` of the way to `other`.
-    pub(super) fn mix(self, other: Self, share: f64) -> Self {
+    pub fn mix(self, other: Self, share: f64) -> Self {
         let pairs = self.channels().into_iter().zip(other.channels());
         let mixed = pairs.map(|(a, b)| (f64::from(a) * (1.0 - share) + f64::from(b) * share).round() as u32);
         Self(mixed.fold(0, |color, channel| color << 8 | channel))
@@ -43,15 +43,15 @@ impl Serialize for Color {
 /// The colour of a sample that has no value.
 pub const MISSING: Color = Color(0xc2c5ca);
 
-pub(super) const INK: Color = Color(0x1f2430);
-pub(super) const MUTED: Color = Color(0x667080);
-pub(super) const FAINT: Color = Color(0xe4e7eb);
-pub(super) const WHITE: Color = Color(0xffffff);
-pub(super) const ACCENT: Color = Color(GROUPS[0]);
-pub(super) const CONTRAST: Color = Color(GROUPS[5]);
+pub const INK: Color = Color(0x1f2430);
+pub const MUTED: Color = Color(0x667080);
+pub const FAINT: Color = Color(0xe4e7eb);
+pub const WHITE: Color = Color(0xffffff);
+pub const ACCENT: Color = Color(GROUPS[0]);
+pub const CONTRAST: Color = Color(GROUPS[5]);
 
 /// After this many groups or clusters, the colours come round again.
-pub(super) const COLORS: usize = 36;
+pub const COLORS: usize = 36;
 
 const GROUPS: [u32; COLORS] = [
     0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0x4a2c7f, 0x004e00, 0x9b3764, 0x85e985,
@@ -86,7 +86,7 @@ pub fn group_colors(sheet: &Sheet) -> BTreeMap<String, Color> {
 }
 
 /// The distinct values of a column in the order of a legend: `day2` comes before `day10`.
-pub(super) fn levels(cells: &[Option<String>]) -> Vec<&str> {
+pub fn levels(cells: &[Option<String>]) -> Vec<&str> {
     let mut names: Vec<&str> = cells.iter().flatten().map(String::as_str).collect();
     names.sort_unstable();
     names.dedup();
@@ -102,7 +102,7 @@ pub(super) fn levels(cells: &[Option<String>]) -> Vec<&str> {
 
 /// A continuous scale, as evenly spaced colours.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(super) struct Ramp(pub &'static [Color]);
+pub struct Ramp(pub &'static [Color]);
 
 macro_rules! ramp {
     ($($color:literal),+) => { Ramp(&[$(Color($color)),+]) };
@@ -136,7 +136,7 @@ impl Ramp {
 /// The corners of each marker, for a radius of 1; the circle has none. The areas are about equal.
 /// Their number shares no factor with the number of colours, so 252 groups all differ.
 #[rustfmt::skip]
-pub(super) const SHAPES: [&[[f64; 2]]; 7] = [
+pub const SHAPES: [&[[f64; 2]]; 7] = [
     &[],
     &[[0.0, -1.4], [1.3, 0.9], [-1.3, 0.9]],
     &[[-0.88, -0.88], [0.88, -0.88], [0.88, 0.88], [-0.88, 0.88]],
@@ -149,7 +149,7 @@ pub(super) const SHAPES: [&[[f64; 2]]; 7] = [
 ];
 
 /// The marker of one of `count` groups: colour alone tells a dozen apart.
-pub(super) fn shape(index: usize, count: usize) -> usize {
+pub fn shape(index: usize, count: usize) -> usize {
     if count > 12 { index % SHAPES.len() } else { 0 }
 }
 

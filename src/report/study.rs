@@ -1,13 +1,17 @@
 //! A run's results, joined by sample.
 
-use std::collections::HashMap;
+use std::{
+    any::Any,
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 
-use super::{coloring::Coloring, palette};
+use super::{Drawn, coloring::Coloring, layout::cloud::Cloud, palette};
 use crate::{
     Error, Result,
-    data::{Cells, Clustering, Embedding, Heatmap, Leaves, Record, Sheet, Table, Tree, wording::some_of},
+    data::{Cells, Clustering, Record, Sheet, Table, wording::some_of},
 };
 
 /// A sheet's column of numbers with more distinct values than this is a measurement, not a set of codes.
@@ -36,71 +40,61 @@ pub struct Styling {
 }
 
 /// What the stages gave, each result with its stage's name. Any of it may be absent.
-#[derive(Debug, Default)]
 pub struct Results<'a> {
-    /// The stages' notes and tables.
-    pub records: Vec<&'a Record>,
-    /// The sample sheet.
+    pub records: &'a [Arc<Record>],
     pub sheet: Option<(&'a str, &'a Sheet)>,
-    /// PCs, latent spaces and t-SNE maps.
-    pub embeddings: Vec<(&'a str, &'a Embedding)>,
-    /// Clusterings.
-    pub clusterings: Vec<(&'a str, &'a Clustering)>,
-    /// Trees.
-    pub trees: Vec<(&'a str, &'a Tree)>,
-    /// Heatmaps.
-    pub heatmaps: Vec<(&'a str, &'a Heatmap)>,
+    pub drawn: Vec<(&'a str, &'a dyn Drawn)>,
 }
 
 impl Results<'_> {
-    /// The samples of each result.
-    pub fn sample_lists(&self) -> impl Iterator<Item = &[String]> {
-        let trees = self.trees.iter().filter(|(_, tree)| tree.leaves == Leaves::Samples);
-        (self.embeddings.iter().map(|(_, embedding)| &embedding.samples[..]))
-            .chain(self.clusterings.iter().map(|(_, clustering)| &clustering.samples[..]))
-            .chain(trees.map(|(_, tree)| &tree.names[..]))
-            .chain(self.heatmaps.iter().map(|(_, heatmap)| &heatmap.sample_tree.names[..]))
+    /// The samples that a result shows and that `table` has no row for.
+    pub fn samples_not_in(&self, table: &Table) -> Vec<String> {
+        let known: HashSet<&str> = names(table).collect();
+        let shown = self.drawn.iter().flat_map(|(_, drawn)| drawn.samples());
+        shown.filter(|name| !known.contains(name.as_str())).cloned().collect()
     }
+}
 
-    /// The table `name` of each stage of one kind, with the stage's name.
-    pub(super) fn tables(&self, kind: &str, name: &str) -> impl Iterator<Item = (&str, &Table)> {
-        let records = self.records.iter().filter(move |record| record.kind == kind);
-        records.filter_map(move |record| Some((record.stage.as_str(), record.table(name)?)))
-    }
-
-    /// One stage's table.
-    pub(super) fn table(&self, stage: &str, name: &str) -> Option<&Table> {
-        self.records.iter().find(|record| record.stage == stage)?.table(name)
-    }
+fn names(table: &Table) -> impl Iterator<Item = &str> {
+    let names = table.column("sample").and_then(Cells::as_text).unwrap_or_default();
+    names.iter().map(|name| name.as_deref().unwrap_or_default())
 }
 
 /// Everything that the figures and the page show.
 pub struct Study<'a> {
-    pub(super) results: Results<'a>,
+    pub results: Results<'a>,
+    /// The results that divide the samples, and so can colour them in any figure.
+    pub clusterings: Vec<(&'a str, &'a Clustering)>,
     /// The content of `samples.tsv`.
-    pub(super) table: &'a Table,
+    pub table: &'a Table,
     rows: HashMap<&'a str, usize>,
     /// The distinct values of the sheet's columns of groups, and where in the palette each starts.
     groupings: Vec<(&'a str, Vec<&'a str>, usize)>,
     /// What colours samples unless a figure says otherwise.
-    pub(super) colors: Coloring,
-    pub(super) shapes: Option<Coloring>,
-    pub(super) red_green: bool,
+    pub colors: Coloring,
+    pub shapes: Option<Coloring>,
+    pub red_green: bool,
 }
 
 impl<'a> Study<'a> {
     /// Joins `results` to `table`, which is led by `sample` and has a row for each sample in them.
     pub fn new(results: Results<'a>, table: &'a Table, styling: &Styling) -> Result<Self> {
-        let names = table.column("sample").and_then(Cells::as_text).unwrap_or_default();
-        let rows: HashMap<&str, usize> =
-            names.iter().map(|name| name.as_deref().unwrap_or_default()).zip(0..).collect();
-        if let Some(name) = results.sample_lists().flatten().find(|name| !rows.contains_key(name.as_str())) {
-            return Err(Error::Data(format!("the table of samples has no row for {name}")));
-        }
+        let rows = names(table).zip(0..).collect();
+        let clustering =
+            |&(stage, drawn): &(_, &'a dyn Drawn)| Some((stage, (drawn as &dyn Any).downcast_ref()?));
+        let clusterings = results.drawn.iter().filter_map(clustering).collect();
         let groupings = results.sheet.map(|(_, sheet)| groupings(sheet, table)).unwrap_or_default();
         let colors = Coloring::plain(table.rows());
-        let mut study =
-            Self { results, table, rows, groupings, colors, shapes: None, red_green: styling.red_green };
+        let mut study = Self {
+            results,
+            clusterings,
+            table,
+            rows,
+            groupings,
+            colors,
+            shapes: None,
+            red_green: styling.red_green,
+        };
         let chosen = styling.color_by.as_ref().map(|name| study.asked(name, "--color-by")).transpose()?;
         let fallback =
             || study.groups().or_else(|| study.coloring("group")).or_else(|| study.coloring("cluster"));
@@ -123,25 +117,31 @@ impl<'a> Study<'a> {
         })
     }
 
+    /// The results that are points.
+    pub fn clouds(&self) -> impl Iterator<Item = Cloud<'a>> {
+        let clouds = self.results.drawn.iter().filter_map(|&(stage, drawn)| drawn.cloud(stage));
+        clouds.filter(|cloud| cloud.embedding.shown > 0)
+    }
+
     /// The row of each of `samples`.
-    pub(super) fn rows(&self, samples: &[String]) -> Vec<usize> {
+    pub fn rows(&self, samples: &[String]) -> Vec<usize> {
         samples.iter().map(|name| self.rows[name.as_str()]).collect()
     }
 
     /// The name in a row.
-    pub(super) fn name(&self, row: usize) -> &str {
+    pub fn name(&self, row: usize) -> &str {
         self.table.columns[0].1.as_text().and_then(|names| names[row].as_deref()).unwrap_or_default()
     }
 
     /// The samples coloured by their groups, if the sheet gives some.
-    pub(super) fn groups(&self) -> Option<Coloring> {
+    pub fn groups(&self) -> Option<Coloring> {
         let column = self.results.sheet?.1.group_by.as_ref()?;
         self.coloring(column_in(self.table, column)?)
     }
 
     /// The samples coloured by one of the clusterings.
-    pub(super) fn clusters(&self, index: usize) -> Coloring {
-        let (_, clustering) = self.results.clusterings[index];
+    pub fn clusters(&self, index: usize) -> Coloring {
+        let (_, clustering) = self.clusterings[index];
         let mut labels = vec![None; self.table.rows()];
         for (row, &label) in self.rows(&clustering.samples).into_iter().zip(&clustering.labels) {
             labels[row] = Some(label);
@@ -150,19 +150,18 @@ impl<'a> Study<'a> {
     }
 
     /// The table's name for a clustering's labels.
-    pub(super) fn cluster_column(&self, index: usize) -> String {
-        if index == 0 { "cluster".into() } else { format!("{}.cluster", self.results.clusterings[index].0) }
+    pub fn cluster_column(&self, index: usize) -> String {
+        if index == 0 { "cluster".into() } else { format!("{}.cluster", self.clusterings[index].0) }
     }
 
     /// The clustering that a colouring shows, if it shows one.
-    pub(super) fn clustering_behind(&self, coloring: &Coloring) -> Option<&Clustering> {
-        let index =
-            (0..self.results.clusterings.len()).find(|&index| self.cluster_column(index) == coloring.name);
-        Some(self.results.clusterings[index?].1)
+    pub fn clustering_behind(&self, coloring: &Coloring) -> Option<&Clustering> {
+        let index = (0..self.clusterings.len()).find(|&index| self.cluster_column(index) == coloring.name);
+        Some(self.clusterings[index?].1)
     }
 
     /// The samples coloured by a column of the table.
-    pub(super) fn coloring(&self, column: &str) -> Option<Coloring> {
+    pub fn coloring(&self, column: &str) -> Option<Coloring> {
         let cells = self.table.column(column)?;
         if let Some((_, groups, offset)) = self.groupings.iter().find(|(name, ..)| *name == column) {
             return Some(Coloring::of_groups(column, groups, *offset, cells.as_text()?));
@@ -174,8 +173,7 @@ impl<'a> Study<'a> {
                 Coloring::of_clusters(column, labels.iter().map(|&n| (n as usize).checked_sub(1)).collect())
             }
             (_, Cells::Text(cells)) if column == "group" => {
-                let reference = self.results.tables("project", "reference").next();
-                let known = reference.and_then(|(_, table)| table.column("group")?.as_text());
+                let known = self.clouds().find_map(|cloud| Some(&cloud.reference?.groups));
                 Coloring::of_groups(column, &palette::levels(known.unwrap_or(cells)), 0, cells)
             }
             (Some(values), _) => Coloring::of_numbers(column, &values),
@@ -190,7 +188,7 @@ impl<'a> Study<'a> {
 
     /// What to mark beside the samples of a tree or heatmap, whose `rows` are in the order of display:
     /// their colours, the sheet's small groupings that best follow that order, and their clusters.
-    pub(super) fn strips(&self, rows: &[usize]) -> Vec<Coloring> {
+    pub fn strips(&self, rows: &[usize]) -> Vec<Coloring> {
         let is_small = |groups: &[&str]| groups.len() <= 8 && groups.len() * 2 <= rows.len();
         let small =
             self.groupings.iter().filter(|(name, groups, _)| *name != self.colors.name && is_small(groups));
@@ -201,7 +199,7 @@ impl<'a> Study<'a> {
             .collect();
         sheet.sort_by(|a, b| b.0.total_cmp(&a.0));
         let sheet = sheet.into_iter().map(|(_, coloring)| coloring).take(MAX_SHEET_STRIPS);
-        let clusters = (!self.results.clusterings.is_empty()).then(|| self.clusters(0));
+        let clusters = (!self.clusterings.is_empty()).then(|| self.clusters(0));
         let mut strips: Vec<Coloring> = Vec::new();
         for coloring in [self.colors.clone()].into_iter().chain(sheet).chain(clusters) {
             let strip = coloring.of(rows);
@@ -214,7 +212,7 @@ impl<'a> Study<'a> {
 }
 
 /// A column as numbers, if each of its cells is one or is missing.
-pub(super) fn numbers(cells: &Cells) -> Option<Vec<f64>> {
+pub fn numbers(cells: &Cells) -> Option<Vec<f64>> {
     match cells {
         Cells::Numbers(numbers) => Some(numbers.clone()),
         Cells::Text(cells) => {

@@ -240,7 +240,7 @@ fn a_saved_model_assigns_and_draws_points() {
     let points = points.dot(&array![[1.0, 0.8], [0.0, 0.6]]);
     let params = ClusterParams { covariance: Some(Covariance::Full), ..ClusterParams::default() };
     let archive = params.fit(&DatasetBase::from(points.clone())).unwrap().to_archive();
-    let model = ClusterModel::from_archive(&archive).unwrap();
+    let model = ClusterModel::from_archive(&archive).unwrap().unwrap();
     assert_eq!(model.assign(points.view()).unwrap().labels, truth);
 
     let offsets = model.sample(1, 20_000, 1).unwrap() - model.means().row(1);

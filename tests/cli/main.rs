@@ -6,6 +6,7 @@ mod cluster;
 mod damage;
 mod genotypes;
 mod layers;
+mod library;
 mod model;
 mod pca;
 mod pipeline;

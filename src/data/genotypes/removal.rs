@@ -15,7 +15,8 @@ pub enum Unit {
 }
 
 impl Unit {
-    fn noun(self) -> &'static str {
+    /// What one of them is called.
+    pub fn noun(self) -> &'static str {
         match self {
             Self::Sample => "sample",
             Self::Variant => "variant",

@@ -128,7 +128,7 @@ fn describe(
     let is_continuum = is_continuum(&touching, k);
     let sizes: Vec<usize> = groups.iter().map(Vec::len).collect();
     let model = ClusterModel {
-        space: points.space,
+        space: points.space.as_ref().map(|space| space.id.to_string()),
         mixture,
         columns: points.columns.clone(),
         nearest_mean: settled.method == Method::Kmeans,
@@ -141,7 +141,7 @@ fn describe(
         memberships,
         outliers: noise.unwrap_or_else(|| model.assign_tiles(&Tiles::new(values)).outliers),
         coarse: if is_continuum { None } else { reach.coarse_level(model.means(), &sizes) },
-        space: points.space,
+        space: points.space.clone(),
         gaussians: if settled.method == Method::Gmm { gaussians(&model.mixture, points) } else { Vec::new() },
         model: model.to_archive(),
     };

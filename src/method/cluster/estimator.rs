@@ -7,14 +7,24 @@ use linfa::{
 use ndarray::{Array1, ArrayBase, Data, Ix2};
 
 use super::{ClusterModel, ClusterParams, Points};
-use crate::{Memory, Silent};
+use crate::{Estimator, Runtime};
 
+/// With the default [`Runtime`].
 impl<D: Data<Elem = f64>, T> Fit<ArrayBase<D, Ix2>, T, linfa::Error> for ClusterParams {
     type Object = ClusterModel;
 
     fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<ClusterModel, linfa::Error> {
+        Runtime::default().estimator(self).fit(dataset)
+    }
+}
+
+impl<D: Data<Elem = f64>, T> Fit<ArrayBase<D, Ix2>, T, linfa::Error> for Estimator<'_, ClusterParams> {
+    type Object = ClusterModel;
+
+    fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<ClusterModel, linfa::Error> {
         let points = Points::of_matrix(dataset.records.view());
-        let analysis = points.and_then(|points| self.cluster(&points, None, 1, Memory::UNLIMITED, &Silent));
+        let Runtime { seed, memory, progress } = self.runtime;
+        let analysis = points.and_then(|points| self.params.cluster(&points, None, seed, memory, progress));
         analysis.map(|analysis| analysis.model).map_err(|error| linfa::Error::Parameters(error.to_string()))
     }
 }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    data::{Archive, Space},
+    data::Archive,
     kernel::{
         Width,
         cluster::{Tiles, reassign},
@@ -21,8 +21,8 @@ use crate::{
 /// Clusters on the axes of an embedding or the columns of a table.
 #[derive(Clone, Debug)]
 pub struct ClusterModel {
-    /// The embedding that was clustered; `None` for a table as it is.
-    pub space: Option<Space>,
+    /// The id of the space that was clustered; `None` for a table as it is.
+    pub space: Option<String>,
     /// One component a cluster.
     pub mixture: Mixture,
     /// The column of the embedding or table that each axis of the mixture is, rising.
@@ -46,7 +46,7 @@ pub struct Assignment {
 
 #[derive(Serialize, Deserialize)]
 struct Settings {
-    space: Option<Space>,
+    space: Option<String>,
     columns: Vec<usize>,
     nearest_mean: bool,
     samples: usize,
@@ -124,7 +124,7 @@ impl ClusterModel {
     pub fn to_archive(&self) -> Archive {
         let (components, axes) = (&self.mixture.components, self.columns.len());
         let settings = Settings {
-            space: self.space,
+            space: self.space.clone(),
             columns: self.columns.clone(),
             nearest_mean: self.nearest_mean,
             samples: self.samples,
@@ -147,8 +147,11 @@ impl ClusterModel {
         archive
     }
 
-    /// Reads what [`Self::to_archive`] wrote.
-    pub fn from_archive(archive: &Archive) -> Result<Self> {
+    /// Reads what [`Self::to_archive`] wrote; `None` if the model has no clusters.
+    pub fn from_archive(archive: &Archive) -> Result<Option<Self>> {
+        if !archive.has("cluster.model") {
+            return Ok(None);
+        }
         let Settings { space, columns, nearest_mean, samples, freedoms } =
             archive.setting("cluster.model")?;
         let weights: Vec<f64> = archive.list("cluster.weights")?;
@@ -177,6 +180,6 @@ impl ClusterModel {
             })
         };
         let components = (0..k).map(component).collect::<Option<_>>().ok_or_else(damaged)?;
-        Ok(Self { space, mixture: Mixture { components }, columns, nearest_mean, samples })
+        Ok(Some(Self { space, mixture: Mixture { components }, columns, nearest_mean, samples }))
     }
 }

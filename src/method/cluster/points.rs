@@ -29,13 +29,18 @@ impl Points {
     /// reflects one region of the genome; the axes shown, if there are none or there was no test.
     pub fn of_embedding(embedding: &Embedding, axes: Option<usize>) -> Result<Self> {
         let available = embedding.coordinates.ncols();
-        let regional = embedding.regional();
+        let regional = &embedding.regional;
         let genome_wide = |end: usize| (0..end).filter(|axis| !regional.contains(axis));
         let columns = match (axes, embedding.informative) {
             (Some(axes), _) if axes > available => {
-                let hint = if embedding.space == Space::Pca { "--components" } else { "--latent-dim" };
+                let raise = embedding
+                    .space
+                    .flag
+                    .as_ref()
+                    .map(|flag| format!(", or raise {flag}"))
+                    .unwrap_or_default();
                 return Err(Error::Usage(format!(
-                    "{axes} axes were asked for and there are {available}; ask for fewer, or raise {hint}"
+                    "{axes} axes were asked for and there are {available}; ask for fewer{raise}"
                 )));
             }
             (Some(axes), _) => (0..axes).collect(),
@@ -43,7 +48,7 @@ impl Points {
             (None, _) => (0..embedding.shown).collect(),
         };
         Ok(Self {
-            space: Some(embedding.space),
+            space: Some(embedding.space.clone()),
             informative: embedding.informative.filter(|_| axes.is_none()).map(|end| genome_wide(end).count()),
             ..Self::of_columns(embedding.samples.clone(), embedding.coordinates.view(), columns)?
         })
@@ -104,13 +109,8 @@ impl Points {
 }
 
 /// Some axes, as a message gives them: `12 PCs`.
-pub fn describe_axes(space: Option<Space>, axes: usize) -> String {
-    match space {
-        Some(Space::Pca) => count(axes, "PC"),
-        Some(Space::Vae) => count(axes, "latent dimension"),
-        Some(Space::Tsne) => "the t-SNE map".to_owned(),
-        None => count(axes, "measurement"),
-    }
+pub fn describe_axes(space: Option<&Space>, axes: usize) -> String {
+    space.map_or_else(|| count(axes, "measurement"), |space| space.describe(axes))
 }
 
 fn varies(column: ArrayView1<f64>) -> bool {

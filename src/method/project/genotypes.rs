@@ -3,13 +3,13 @@
 use ndarray::{Array2, Axis, Zip, concatenate, s};
 
 use super::{
-    MatchBy, Matches, Measured, Placed, Projector,
+    MatchBy, Matches, Measured, Placed, Projector, Reads,
     matching::{Match, Matcher},
     sums::{Sums, Weights},
 };
 use crate::{
     Error, Result,
-    data::{Archive, Coding, Genotypes, wording::thousands},
+    data::{Coding, Genotypes, wording::thousands},
     method::embed::pca::{PcaModel, calls::variant_shares, matrix::coverage},
 };
 
@@ -25,10 +25,7 @@ impl Projector<'_> {
         let Some(pca) = self.pca.as_ref().filter(|_| self.takes_genotypes()) else {
             return Err(Error::Data("the model was fitted on a table, and this input is genotypes".into()));
         };
-        let variants = self.archive.variants("pca.variants")?;
-        if variants.len() != pca.loadings.nrows() {
-            return Err(Archive::damaged("pca.variants"));
-        }
+        let variants = PcaModel::variants(self.archive, pca.loadings.nrows())?;
         let weights = self.weights(pca);
         let matcher =
             Matcher::new(&variants, |variant| pca.scaling.scales[variant] > 0.0, self.params.match_by);
@@ -55,10 +52,10 @@ impl Projector<'_> {
                     .into(),
             ));
         }
-        Ok((self.place(stream.finish())?, matches))
+        Ok((self.place(stream.finish(self))?, matches))
     }
 
-    /// The weights of the scores; of each axis's coverage, then the count; and of any encoder's sums.
+    /// The weights of the scores; of each axis's coverage, then the count; and of the placers' sums.
     fn weights(&self, pca: &PcaModel) -> Vec<Weights> {
         let scales = pca.scaling.scales.view().insert_axis(Axis(1));
         let shares = variant_shares(pca.loadings.view(), &pca.scaling.call_rates);
@@ -66,8 +63,10 @@ impl Projector<'_> {
             Weights { weights: &pca.loadings * &scales * pca.unit, centres: Some(pca.centres().clone()) },
             Weights { weights: concatenate![Axis(1), shares, Array2::ones(scales.dim())], centres: None },
         ];
-        if let Some((centres, wide)) = self.encoder.as_ref().and_then(|encoder| encoder.projection()) {
-            weights.push(Weights { weights: wide.mapv(f64::from), centres: Some(centres.to_owned()) });
+        for placer in &self.placers {
+            if let Some(Reads::Sums(centres, wide)) = placer.reads() {
+                weights.push(Weights { weights: wide.mapv(f64::from), centres: Some(centres.to_owned()) });
+            }
         }
         weights
     }
@@ -139,7 +138,7 @@ impl Stream<'_> {
         }
     }
 
-    fn finish(mut self) -> Measured {
+    fn finish(mut self, projector: &Projector) -> Measured {
         let palindromic = self.sums.pop().filter(|_| self.matcher.matches.is_one_strand());
         let mut totals = self.sums.remove(0).finish();
         for (total, more) in totals.iter_mut().zip(palindromic.map(Sums::finish).unwrap_or_default()) {
@@ -153,13 +152,16 @@ impl Stream<'_> {
             .and(covered.slice(s![.., ..-1]))
             .and_broadcast(&rates)
             .for_each(|score, covered, &rate| *score /= coverage(1.0 - covered, rate));
+        let read = projector.placers.iter().map(|placer| match placer.reads()? {
+            Reads::Sums(..) => Some(totals.next()? / &rates),
+            Reads::Genes(_) => None,
+        });
         Measured {
             samples: self.samples,
             used: used.iter().map(|&used| used as usize).collect(),
             wanted,
             scores,
-            encoder_sums: totals.next().map(|sums| sums / &rates),
-            clustered: None,
+            read: read.collect(),
         }
     }
 }

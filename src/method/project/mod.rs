@@ -1,4 +1,4 @@
-//! Placing new samples on a saved model: in its PCs, latent space, clusters and reference groups.
+//! Placing new samples on a saved model: in its PCs and reference groups, and by each further [`Placer`].
 //! No sample's result depends on the others that come with it.
 
 mod genotypes;
@@ -7,7 +7,7 @@ mod matching;
 mod sums;
 mod table;
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -16,13 +16,10 @@ pub use self::{
     groups::ReferenceGroups,
     matching::{MatchBy, Matches},
 };
-use super::{
-    cluster::{Assignment, ClusterModel},
-    embed::{pca::PcaModel, vae::Encoder},
-};
+use super::embed::pca::{self, PcaModel};
 use crate::{
     Result,
-    data::{Archive, Space},
+    data::{Archive, Table},
     params::{default_from_flags, require},
 };
 
@@ -53,6 +50,23 @@ impl ProjectParams {
     }
 }
 
+/// One method's part of a saved model, ready for new samples.
+pub trait Placer: Sync {
+    /// What it needs of the new samples' values, besides the coordinates in [`Placed`].
+    fn reads(&self) -> Option<Reads<'_>>;
+
+    /// Adds its columns, and any coordinates, to `placed`. `read` has a row for each sample.
+    fn place(&self, read: Option<ArrayView2<f64>>, placed: &mut Placed) -> Result<()>;
+}
+
+/// What a [`Placer`] reads of the new samples' values.
+pub enum Reads<'a> {
+    /// The PCA's features, less these centres, times these weights.
+    Sums(ArrayView1<'a, f64>, ArrayView2<'a, f32>),
+    /// The normalised values of these genes.
+    Genes(&'a [String]),
+}
+
 /// A saved model, ready for new samples.
 ///
 /// ```
@@ -74,8 +88,7 @@ pub struct Projector<'a> {
     pub pca: Option<PcaModel>,
     /// The groups of the reference's sample sheet.
     pub groups: Option<ReferenceGroups>,
-    encoder: Option<Encoder>,
-    clusters: Option<ClusterModel>,
+    placers: Vec<Box<dyn Placer>>,
 }
 
 /// New samples, placed. The rows of a sample with nothing [`used`](Self::used) mean nothing.
@@ -87,14 +100,20 @@ pub struct Placed {
     pub used: Vec<usize>,
     /// How many the model has.
     pub wanted: usize,
-    /// Samples × all the model's PCs; 0 on an axis that was not saved.
-    pub scores: Array2<f64>,
-    /// Samples × latent axes, if the model has a VAE.
-    pub latent: Option<Array2<f64>>,
-    /// The clusters, if the model has them.
-    pub clusters: Option<Assignment>,
+    /// Samples × axes in each of the model's spaces, by its id; 0 on an axis that was not saved.
+    pub coordinates: Vec<(String, Array2<f64>)>,
+    /// What the model's further parts say of each sample, such as its `cluster`.
+    pub columns: Table,
     /// The most similar of the [`Projector::groups`] and its probability; `None` if it is like none.
     pub groups: Vec<Option<(usize, f64)>>,
+}
+
+impl Placed {
+    /// The samples' coordinates in the space with this id.
+    pub fn coordinates_in(&self, space: &str) -> Result<ArrayView2<'_, f64>> {
+        let found = self.coordinates.iter().find(|(id, _)| id == space);
+        found.map(|(_, values)| values.view()).ok_or_else(|| Archive::damaged(space))
+    }
 }
 
 /// What is read off the new samples' values.
@@ -104,31 +123,27 @@ struct Measured {
     wanted: usize,
     /// With missing values allowed for, and shrinkage left in.
     scores: Array2<f64>,
-    /// The input of an encoder that reads the values and not their PCs.
-    encoder_sums: Option<Array2<f64>>,
-    /// The table on which clusters were fitted, if they were fitted on one.
-    clustered: Option<Array2<f64>>,
+    /// What each placer reads.
+    read: Vec<Option<Array2<f64>>>,
 }
 
 impl<'a> Projector<'a> {
-    /// Unpacks a model and checks that its parts fit together.
-    pub fn new(archive: &'a Archive, params: ProjectParams) -> Result<Self> {
+    /// Unpacks a model's PCs and groups, and checks that `placers` fit them.
+    pub(crate) fn with_placers(
+        archive: &'a Archive,
+        params: ProjectParams,
+        placers: Vec<Box<dyn Placer>>,
+    ) -> Result<Self> {
         params.check()?;
-        let clusters =
-            archive.has("cluster.model").then(|| ClusterModel::from_archive(archive)).transpose()?;
-        let has_pca = archive.has("pca.input") || clusters.is_none();
+        let has_pca = PcaModel::is_in(archive) || placers.is_empty();
         let pca = has_pca.then(|| PcaModel::from_archive(archive)).transpose()?;
         let (features, axes) = pca.as_ref().map_or((0, 0), |pca| pca.loadings.dim());
-        let encoder = Encoder::from_archive(archive)?;
-        if encoder
-            .as_ref()
-            .and_then(Encoder::projection)
-            .is_some_and(|(centres, _)| centres.len() != features)
-        {
-            return Err(Archive::damaged("vae.input"));
+        let misfits = |reads| matches!(reads, Reads::Sums(centres, _) if centres.len() != features);
+        if placers.iter().filter_map(|placer| placer.reads()).any(misfits) {
+            return Err(Archive::damaged("input layer"));
         }
         let groups = ReferenceGroups::from_archive(archive, axes)?;
-        Ok(Self { archive, params, pca, groups, encoder, clusters })
+        Ok(Self { archive, params, pca, groups, placers })
     }
 
     /// Whether the model takes genotypes rather than a table.
@@ -137,27 +152,21 @@ impl<'a> Projector<'a> {
     }
 
     fn place(&self, measured: Measured) -> Result<Placed> {
-        let Measured { samples, used, wanted, mut scores, encoder_sums, clustered } = measured;
+        let Measured { samples, used, wanted, mut scores, read } = measured;
         if let Some(pca) = self.pca.as_ref().filter(|_| !self.params.no_shrinkage_correction) {
             scores /= &pca.shrinkage;
         }
-        let encode = |encoder: &Encoder| encoder.encode(encoder_sums.as_ref().unwrap_or(&scores).view());
-        let latent = self.encoder.as_ref().map(encode).transpose()?;
-        let assign = |clusters: &ClusterModel| {
-            let points = match clusters.space {
-                Some(Space::Pca) => Some(&scores),
-                Some(Space::Vae) => latent.as_ref(),
-                _ => clustered.as_ref(),
-            };
-            clusters.assign(points.ok_or_else(|| Archive::damaged("cluster.model"))?.view())
-        };
-        let clusters = self.clusters.as_ref().map(assign).transpose()?;
         let most_like = |(scores, &used)| {
             let (groups, pca) = self.groups.as_ref().zip(self.pca.as_ref()).filter(|_| used > 0)?;
             groups.most_like(scores, (&pca.noise * (wanted as f64 / used as f64 - 1.0)).view())
         };
         let rows: Vec<_> = scores.axis_iter(Axis(0)).zip(&used).collect();
         let groups = rows.into_par_iter().map(most_like).collect();
-        Ok(Placed { samples, used, wanted, scores, latent, clusters, groups })
+        let coordinates = vec![(pca::SPACE.id.into(), scores)];
+        let mut placed = Placed { samples, used, wanted, coordinates, columns: Table::default(), groups };
+        for (placer, read) in self.placers.iter().zip(&read) {
+            placer.place(read.as_ref().map(Array2::view), &mut placed)?;
+        }
+        Ok(placed)
     }
 }

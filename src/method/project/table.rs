@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 
-use super::{Measured, Placed, Projector};
+use super::{Measured, PcaModel, Placed, Projector, Reads};
 use crate::{
     Error, Result,
     data::{Archive, Features, wording::thousands},
@@ -11,25 +11,31 @@ use crate::{
 
 impl Projector<'_> {
     /// Normalises a table as the model's was, and places its samples. Genes are matched by name.
-    pub fn place_table(&self, read: &Features) -> Result<Placed> {
+    pub fn place_table(&self, table: &Features) -> Result<Placed> {
         if self.takes_genotypes() {
             return Err(Error::Data("the model was fitted on genotypes, and this input is a table".into()));
         }
-        let clustered =
-            self.archive.has("cluster.genes").then(|| self.normalised(read, "cluster.genes")).transpose()?;
-        let (values, scores, counted) = match (&self.pca, &clustered) {
-            (Some(pca), _) => {
-                let values = self.normalised(read, "pca.genes")?;
-                if values.ncols() != pca.loadings.nrows() {
-                    return Err(Archive::damaged("pca.genes"));
-                }
-                let scores = pca.scores_of_rows(values.view()).mapv(|x| if x.is_finite() { x } else { 0.0 });
-                (values, scores, pca.scaling.scales.mapv(|scale| scale > 0.0))
+        let features = self
+            .pca
+            .as_ref()
+            .map(|pca| self.normalised(table, PcaModel::genes(self.archive, pca.loadings.nrows())?))
+            .transpose()?;
+        let read = self.placers.iter().map(|placer| match (placer.reads(), &features) {
+            (Some(Reads::Genes(genes)), _) => self.normalised(table, genes.to_vec()).map(Some),
+            (Some(Reads::Sums(centres, weights)), Some(features)) => {
+                Ok(Some(weighted_sums(features.view(), centres, weights)))
             }
-            (None, Some(values)) => {
-                (values.clone(), Array2::zeros((values.nrows(), 0)), Array1::from_elem(values.ncols(), true))
-            }
-            (None, None) => return Err(Archive::damaged("cluster.genes")),
+            _ => Ok(None),
+        });
+        let read: Vec<_> = read.collect::<Result<_>>()?;
+        let values =
+            features.iter().chain(read.iter().flatten()).next().ok_or_else(|| Archive::damaged("genes"))?;
+        let (scores, counted) = match &self.pca {
+            Some(pca) => (
+                pca.scores_of_rows(values.view()).mapv(|x| if x.is_finite() { x } else { 0.0 }),
+                pca.scaling.scales.mapv(|scale| scale > 0.0),
+            ),
+            None => (Array2::zeros((values.nrows(), 0)), Array1::from_elem(values.ncols(), true)),
         };
         let present = |row: ArrayView1<f64>| {
             row.iter().zip(&counted).filter(|&(x, &counts)| counts && !x.is_nan()).count()
@@ -45,17 +51,13 @@ impl Projector<'_> {
                 thousands(wanted)
             )));
         }
-        let projection = self.encoder.as_ref().and_then(|encoder| encoder.projection());
-        let encoder_sums =
-            projection.map(|(centres, weights)| weighted_sums(values.view(), centres, weights));
-        self.place(Measured { samples: read.samples.clone(), used, wanted, scores, encoder_sums, clustered })
+        self.place(Measured { samples: table.samples.clone(), used, wanted, scores, read })
     }
 
-    /// The normalised values of the genes that the model lists under `key`.
-    fn normalised(&self, read: &Features, key: &str) -> Result<Array2<f64>> {
-        let like =
-            Features { genes: self.archive.names(key)?, model: self.archive.clone(), ..Features::default() };
-        Ok(normalise_like(&with_genes_recorded(like).model, read)?.values)
+    /// The values of `genes`, normalised as the model's table was.
+    fn normalised(&self, table: &Features, genes: Vec<String>) -> Result<Array2<f64>> {
+        let like = Features { genes, model: self.archive.clone(), ..Features::default() };
+        Ok(normalise_like(&with_genes_recorded(like).model, table)?.values)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The parts that figures are made of. Lengths are in points, and y runs down the page.
 
 pub mod axes;
+pub mod branches;
 mod canvas;
 pub mod export;
+pub mod grid;
 pub mod labels;
 pub mod legend;
 pub mod points;

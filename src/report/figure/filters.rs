@@ -1,12 +1,11 @@
 //! What each filter left.
 
-use super::Figure;
 use crate::{
-    data::wording::thousands,
+    data::{Figure, wording::thousands},
     report::{
         Study,
         draw::{Area, Canvas, Text, text},
-        layout::funnel::{self, Step},
+        layout::funnel,
         palette::{ACCENT, CONTRAST, MUTED, WHITE},
     },
 };
@@ -16,13 +15,12 @@ const ROW: f64 = 16.0;
 
 /// One funnel each for samples, variants and genes, named after the first stage that filters.
 pub fn figure(study: &Study) -> Option<Figure> {
-    let first =
-        study.results.records.iter().find(|record| record.table("filters").is_some_and(|t| t.rows() > 0))?;
+    let first = study.results.records.iter().find(|record| !record.filters.is_empty())?;
     let mut canvas = Canvas::default();
     let mut y = 0.0;
-    for (unit, title) in [("samples", "Samples"), ("variants", "Variants"), ("genes", "Genes")] {
-        let steps = funnel::steps(study, unit);
-        let Some(all) = steps.first().map(Step::before) else { continue };
+    for (noun, title) in [("sample", "Samples"), ("variant", "Variants"), ("gene", "Genes")] {
+        let steps = funnel::steps(study, noun);
+        let Some(all) = steps.first().map(|(_, step)| step.before()) else { continue };
         let column = WIDTH + 8.0 + Text::new(&thousands(all)).width();
         let mut bar = |label: Text, kept: usize, removed: usize| {
             let [width, lost] = [kept, removed].map(|count| WIDTH * count as f64 / all.max(1) as f64);
@@ -34,10 +32,10 @@ pub fn figure(study: &Study) -> Option<Figure> {
         };
         bar(Text::new(&format!("{title} read")).size(text::LARGE), all, 0);
         let mut left = all;
-        for step in steps {
+        for (stage, step) in steps {
             // A plan may branch, and filter the same data in two ways.
             if step.before() != left {
-                bar(Text::new(&format!("given to {}", step.stage)), step.before(), 0);
+                bar(Text::new(&format!("given to {stage}")), step.before(), 0);
             }
             let label = Text::new(&format!("less {} {}", thousands(step.removed), step.reason));
             bar(label.color(MUTED), step.remaining, step.removed);

@@ -1,8 +1,7 @@
-//! Samples on two axes: PCs, the latent space, t-SNE and the map.
+//! Samples on two axes: a cloud of points, or the map.
 
-use super::Figure;
 use crate::{
-    data::{Space, stats::median},
+    data::{Figure, stats::median},
     report::{
         Study,
         coloring::{Coloring, Level},
@@ -42,10 +41,11 @@ struct Scatter<'a> {
 /// The first two axes by colour and by each clustering, and the further axes in pairs.
 pub fn figures(study: &Study, cloud: &Cloud) -> Vec<Figure> {
     let figure =
-        |suffix: &str, canvas| Figure::new(format!("{}{suffix}", cloud.stage), cloud.title(), "", canvas);
-    let scatter = |colors: &Coloring| Scatter::new(study, &cloud.rows, colors);
+        |suffix: &str, canvas| Figure::new(format!("{}{suffix}", cloud.stage), cloud.title, "", canvas);
+    let rows = study.rows(&cloud.embedding.samples);
+    let scatter = |colors: &Coloring| Scatter::new(study, &rows, colors);
     let first = |(suffix, colors): (String, Coloring)| figure(&suffix, scatter(&colors).first_axes(cloud));
-    let has_pairs = cloud.axes() > 2 || cloud.embedding.space == Space::Pca;
+    let has_pairs = cloud.axes() > 2 || !cloud.embedding.variance_fractions.is_empty();
     let pairs = has_pairs.then(|| figure(".pairs", scatter(&study.colors).pairs(cloud)));
     colorings(study).into_iter().map(first).chain(pairs).collect()
 }
@@ -62,7 +62,7 @@ pub fn maps(study: &Study) -> Vec<Figure> {
 
 /// The colourings that get a figure, each with what it adds to the file's name.
 fn colorings(study: &Study) -> Vec<(String, Coloring)> {
-    let clusterings = study.results.clusterings.iter().enumerate();
+    let clusterings = study.clusterings.iter().enumerate();
     let clusters = clusterings.map(|(index, (stage, _))| (format!(".{stage}"), study.clusters(index)));
     [(String::new(), study.colors.clone())].into_iter().chain(clusters).collect()
 }
@@ -165,8 +165,8 @@ impl<'a> Scatter<'a> {
             Axis::around(&cloud.axis_title(axes[side]), values[side].iter().copied().chain(outlines))
         });
         let frame = Frame { area, x, y };
-        // The axes of t-SNE mean nothing apart, so only its distances can be read.
-        let frame = if cloud.embedding.space == Space::Tsne { frame.on_one_scale() } else { frame };
+        // Where the axes mean nothing apart, only distances can be read.
+        let frame = if cloud.embedding.space.axis.is_none() { frame.on_one_scale() } else { frame };
         frame.draw(canvas);
         for ellipse in &ellipses {
             let mut outline = Path::default();

@@ -2,12 +2,13 @@
 
 use std::f64::consts::TAU;
 
-use serde::Serialize;
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    data::{Cells, Clustering, Embedding, Space, Table},
+    data::{Clustering, Embedding},
     report::{
-        Study,
+        Headline,
         draw::Point,
         palette::{self, Color},
     },
@@ -49,35 +50,32 @@ impl Ellipse {
     }
 }
 
+/// The groups among which new samples were placed.
+#[derive(Serialize, Deserialize)]
+pub struct Reference {
+    pub groups: Vec<Option<String>>,
+    /// Groups × axes.
+    pub centres: Array2<f64>,
+    /// Their standard deviations, likewise.
+    pub spreads: Array2<f64>,
+}
+
 /// An embedding, ready to plot on any two axes.
 pub struct Cloud<'a> {
     pub stage: &'a str,
+    pub title: &'a str,
     pub embedding: &'a Embedding,
-    /// The table's row for each point.
-    pub rows: Vec<usize>,
-    /// For projected samples, the centres and spreads of the reference's groups.
-    pub reference: Option<&'a Table>,
+    pub reference: Option<&'a Reference>,
 }
 
 impl<'a> Cloud<'a> {
-    pub fn all(study: &'a Study) -> impl Iterator<Item = Self> {
-        study.results.embeddings.iter().filter(|(_, embedding)| embedding.shown > 0).map(
-            |&(stage, embedding)| Self {
-                stage,
-                embedding,
-                rows: study.rows(&embedding.samples),
-                reference: study.results.table(stage, "reference"),
-            },
-        )
+    pub fn new(stage: &'a str, embedding: &'a Embedding) -> Self {
+        Self { stage, title: &embedding.space.title, embedding, reference: None }
     }
 
-    pub fn title(&self) -> &'static str {
-        match self.embedding.space {
-            _ if self.reference.is_some() => "Projected samples",
-            Space::Pca => "Principal components",
-            Space::Vae => "Latent space",
-            Space::Tsne => "t-SNE map",
-        }
+    /// How many of its axes hold structure, if that was tested.
+    pub fn headline(&self) -> Option<Headline> {
+        Some(Headline::found(self.embedding.informative?, "PC", "with structure"))
     }
 
     /// A lone axis is plotted against the order of the samples, so there are always two.
@@ -86,12 +84,11 @@ impl<'a> Cloud<'a> {
     }
 
     pub fn axis_title(&self, axis: usize) -> String {
-        match (self.embedding.space, self.embedding.variance_fractions.get(axis)) {
+        let name = format!("{}{}", self.embedding.space.label, axis + 1);
+        match self.embedding.variance_fractions.get(axis) {
             _ if axis >= self.embedding.shown => "Sample, in the input's order".into(),
-            (Space::Pca, Some(&fraction)) => format!("PC{} ({})", axis + 1, percent(fraction)),
-            (Space::Pca, None) => format!("PC{}", axis + 1),
-            (Space::Vae, _) => format!("Latent axis {}", axis + 1),
-            (Space::Tsne, _) => format!("t-SNE {}", axis + 1),
+            Some(&fraction) => format!("{name} ({})", percent(fraction)),
+            None => name,
         }
     }
 
@@ -99,7 +96,7 @@ impl<'a> Cloud<'a> {
         if axis < self.embedding.shown {
             self.embedding.coordinates.column(axis).to_vec()
         } else {
-            (1..=self.rows.len()).map(|place| place as f64).collect()
+            (1..=self.embedding.samples.len()).map(|place| place as f64).collect()
         }
     }
 
@@ -107,7 +104,7 @@ impl<'a> Cloud<'a> {
     pub fn mixture_axes(&self, clustering: &Clustering) -> usize {
         let Embedding { space, samples, coordinates, shown, .. } = self.embedding;
         let Some(largest) = clustering.gaussians.first() else { return 0 };
-        if clustering.space != Some(*space) || clustering.samples != *samples {
+        if clustering.space.as_ref() != Some(space) || clustering.samples != *samples {
             return 0;
         }
         // Of two PCAs of the same samples, only the one that was clustered has the same centres.
@@ -130,17 +127,15 @@ impl<'a> Cloud<'a> {
     }
 
     /// Where each group of the reference lies on two axes, in the colour of the samples assigned to it.
-    pub fn reference_groups(&self, axes: [usize; 2]) -> Option<Vec<Ellipse>> {
-        let table = self.reference?;
-        let column = |stem: &str, axis: usize| table.column(&format!("{stem}{}", axis + 1))?.as_numbers();
-        let [x, y, x_sd, y_sd] =
-            [column("PC", axes[0])?, column("PC", axes[1])?, column("sd", axes[0])?, column("sd", axes[1])?];
-        let groups = table.column("group").and_then(Cells::as_text)?;
+    pub fn reference_groups(&self, [x, y]: [usize; 2]) -> Option<Vec<Ellipse>> {
+        let Reference { groups, centres, spreads } =
+            self.reference.filter(|all| x.max(y) < all.centres.ncols())?;
         let levels = palette::levels(groups);
         let ellipses = groups.iter().enumerate().filter_map(|(row, group)| {
             let color =
                 palette::group_color(levels.iter().position(|&level| Some(level) == group.as_deref())?);
-            Ellipse::new(group.clone()?, color, [x[row], y[row]], [x_sd[row].powi(2), 0.0, y_sd[row].powi(2)])
+            let spread = [spreads[[row, x]].powi(2), 0.0, spreads[[row, y]].powi(2)];
+            Ellipse::new(group.clone()?, color, [centres[[row, x]], centres[[row, y]]], spread)
         });
         Some(ellipses.collect())
     }

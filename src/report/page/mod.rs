@@ -1,5 +1,6 @@
 //! The report: one HTML file that needs nothing else.
 
+mod branches;
 mod data;
 mod summary;
 
@@ -10,6 +11,7 @@ use flate2::{Compression, write::GzEncoder};
 use minijinja::{Environment, Value, context, value::Serde};
 
 use super::{Study, draw::text::escape, figure};
+pub use branches::PackedBranches;
 pub(super) use data::rounded;
 pub(super) use summary::Summary;
 
@@ -22,8 +24,8 @@ const SCRIPT: &str = concat!(
     include_str!("js/axes.js"),
     include_str!("js/scatter.js"),
     include_str!("js/branches.js"),
-    include_str!("js/tree.js"),
-    include_str!("js/heatmap.js"),
+    include_str!("../../analysis/tree/panel.js"),
+    include_str!("../../analysis/heatmap/panel.js"),
     include_str!("js/table.js"),
     include_str!("js/controls.js"),
     include_str!("js/main.js"),

@@ -1,22 +1,24 @@
 //! What the page says in words.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use crate::{
     data::{Cells, Note, Topic, wording::thousands},
-    report::{Study, layout::funnel},
+    report::{Headline, Study, layout::funnel},
 };
 
-/// A figure in large type.
+/// A [`Headline`] in words.
 #[derive(Serialize)]
-struct Headline {
+struct Tile {
     number: String,
     label: String,
 }
 
 #[derive(Serialize)]
 pub struct Summary<'a> {
-    headlines: Vec<Headline>,
+    headlines: Vec<Tile>,
     pub findings: Vec<&'a str>,
     pub warnings: Vec<&'a str>,
     decisions: Vec<&'a Note>,
@@ -28,7 +30,7 @@ pub struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     pub fn of(study: &'a Study) -> Self {
-        let records = &study.results.records;
+        let records = study.results.records;
         let notes = |topic: Topic| {
             let mut notes: Vec<&Note> = Vec::new();
             for note in records.iter().flat_map(|record| &record.notes) {
@@ -59,38 +61,35 @@ impl<'a> Summary<'a> {
     }
 }
 
-fn headlines(study: &Study) -> Vec<Headline> {
-    let results = &study.results;
-    let headline = |count: usize, noun: &str, rest: &str| Headline {
+fn headlines(study: &Study) -> Vec<Tile> {
+    let kept = |noun, [count, all]: [usize; 2]| {
+        Headline::size(
+            count,
+            noun,
+            &if count < all { format!("kept of {}", thousands(all)) } else { String::new() },
+        )
+    };
+    let statuses = study.table.column("status").and_then(Cells::as_text).unwrap_or_default();
+    let used = statuses.iter().filter(|status| status.as_deref() == Some("used")).count();
+    let samples = (!statuses.is_empty()).then(|| kept("sample", [used, statuses.len()]));
+    let features =
+        ["variant", "gene"].into_iter().filter_map(|noun| Some(kept(noun, filtered(study, noun)?)));
+    let mut all: Vec<Headline> = samples.into_iter().chain(features).collect();
+    all.extend(study.clouds().filter_map(|cloud| cloud.headline()));
+    all.extend(study.results.drawn.iter().flat_map(|(_, drawn)| drawn.headlines()));
+    all.sort_by_key(|headline| !headline.is_size);
+    let mut nouns = HashSet::new();
+    all.retain(|headline| nouns.insert(headline.noun));
+    let tile = |Headline { count, noun, rest, .. }| Tile {
         number: thousands(count),
         label: format!("{noun}{} {rest}", if count == 1 { "" } else { "s" }),
     };
-    let kept = |count: usize, noun: &str, all: usize| match all - count {
-        0 => headline(count, noun, ""),
-        _ => headline(count, noun, &format!("kept of {}", thousands(all))),
-    };
-    let statuses = study.table.column("status").and_then(Cells::as_text).unwrap_or_default();
-    let dropped = statuses.iter().filter(|status| status.as_deref() != Some("used")).count();
-    let informative = results.embeddings.iter().find_map(|(_, embedding)| embedding.informative);
-    let modules = results.heatmaps.first().and_then(|(_, heatmap)| *heatmap.modules.iter().max()?);
-    [
-        (study.table.rows() > 0).then(|| kept(study.table.rows() - dropped, "sample", study.table.rows())),
-        filtered(study, "variants").map(|[count, all]| kept(count, "variant", all)),
-        filtered(study, "genes")
-            .map(|[count, all]| kept(count, "gene", all))
-            .or_else(|| Some(headline(results.heatmaps.first()?.1.values.nrows(), "gene", "clustered"))),
-        informative.map(|count| headline(count, "PC", "with structure")),
-        results.clusterings.first().map(|(_, clustering)| headline(clustering.k, "cluster", "")),
-        modules.map(|count| headline(count, "gene module", "")),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    all.into_iter().map(tile).collect()
 }
 
-/// How many of a unit the first stage that filters it left, and how many it was given.
-fn filtered(study: &Study, unit: &str) -> Option<[usize; 2]> {
-    let steps = funnel::steps(study, unit);
-    let first = steps.first()?;
-    Some([steps.iter().rfind(|step| step.stage == first.stage)?.remaining, first.before()])
+/// How many of a kind the first stage that filters it left, and how many it was given.
+fn filtered(study: &Study, noun: &str) -> Option<[usize; 2]> {
+    let steps = funnel::steps(study, noun);
+    let (first_stage, first) = steps.first()?;
+    Some([steps.iter().rfind(|(stage, _)| stage == first_stage)?.1.remaining, first.before()])
 }

@@ -37,7 +37,7 @@ pub(super) struct Fitted {
     pub shown: usize,
 }
 
-pub(super) struct Job<'a, M> {
+pub(super) struct Fitting<'a, M> {
     pub matrix: &'a M,
     pub totals: &'a SampleTotals,
     pub fitted: &'a [usize],
@@ -45,7 +45,7 @@ pub(super) struct Job<'a, M> {
     pub genome: Option<Genome<'a>>,
 }
 
-impl<M: Standardised> Job<'_, M> {
+impl<M: Standardised> Fitting<'_, M> {
     pub fn run(&self, wanted: Wanted, seed: u64, progress: &dyn Progress) -> Result<Fitted> {
         let problem = Weighted::new(self.matrix, self.fitted, &self.totals.call_rates);
         progress.start(0);

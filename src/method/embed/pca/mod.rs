@@ -18,15 +18,27 @@ mod solve;
 mod tests;
 mod weighted;
 
+use std::borrow::Cow::Borrowed;
+
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
-use self::{calls::Calls, cells::Cells, fit::Job, matrix::Standardised, solve::Wanted};
+use self::{calls::Calls, cells::Cells, fit::Fitting, matrix::Standardised, solve::Wanted};
 pub use self::{model::PcaModel, region::Region};
 use crate::{
     Error, Memory, Progress, Result,
     data::{Archive, Embedding, Features, Genotypes, Kinship, Space, Variants, wording},
     params::{default_from_flags, require},
+};
+
+/// Principal components.
+pub const SPACE: Space = Space {
+    id: Borrowed("Pca"),
+    title: Borrowed("Principal components"),
+    column: Borrowed("PC"),
+    label: Borrowed("PC"),
+    axis: Some(Borrowed("PC")),
+    flag: Some(Borrowed("--components")),
 };
 
 /// How many axes the VAE and the clustering may draw on.
@@ -147,13 +159,13 @@ impl PcaParams {
         let wanted = self.wanted(fitted.len(), variants.len(), privacy::most_saved_axes(fitted.len()))?;
         let resident = if genotypes.is_mapped() { 0 } else { genotypes.bytes() };
         memory.require(resident + wanted.working_bytes(samples.len(), variants.len()), "the PCA")?;
-        let input = Input { samples, fitted: &fitted, kinship, variants: Some(variants) };
+        let input = Subjects { samples, fitted: &fitted, kinship, variants: Some(variants) };
         let mut pca = self.analyse(&Calls::new(genotypes, &fitted), &input, wanted, seed, progress)?;
         let scores = pca.embedding.coordinates.select(Axis(0), &fitted);
-        pca.embedding.model = pca.model.archive_of_genotypes(variants, scores.view());
         let is_regional = |&axis: &usize| !self.untested && pca.components[axis].region.is_some();
-        let regional: Vec<usize> = (0..pca.components.len()).filter(is_regional).collect();
-        pca.embedding.model.put_setting("pca.regional", &regional);
+        pca.embedding.regional = (0..pca.components.len()).filter(is_regional).collect();
+        pca.embedding.model =
+            pca.model.archive_of_genotypes(variants, scores.view(), &pca.embedding.regional);
         Ok(pca)
     }
 
@@ -169,7 +181,7 @@ impl PcaParams {
         let wanted = self.wanted(samples, genes, samples)?;
         memory.require(16 * table.values.len() as u64 + wanted.working_bytes(samples, genes), "the PCA")?;
         let fitted: Vec<usize> = (0..samples).collect();
-        let input = Input { samples: &table.samples, fitted: &fitted, kinship: None, variants: None };
+        let input = Subjects { samples: &table.samples, fitted: &fitted, kinship: None, variants: None };
         let matrix = Cells::new(table.values.view(), self.unit_variance);
         let mut pca = self.analyse(&matrix, &input, wanted, seed, progress)?;
         pca.embedding.model = pca.model.archive_of_table(&table.genes);
@@ -192,16 +204,16 @@ impl PcaParams {
     fn analyse<M: Standardised>(
         &self,
         matrix: &M,
-        input: &Input,
+        input: &Subjects,
         wanted: Wanted,
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Pca> {
         let totals = matrix.sample_totals();
         input.check(matrix, &totals)?;
-        let &Input { fitted, kinship, variants, .. } = input;
+        let &Subjects { fitted, kinship, variants, .. } = input;
         let mut fit =
-            Job { matrix, totals: &totals, fitted, kinship, genome: variants.map(region::Genome::of) }
+            Fitting { matrix, totals: &totals, fitted, kinship, genome: variants.map(region::Genome::of) }
                 .run(wanted, seed, progress)?;
         // Genotypes are scaled as the relationship matrix Z'Z / M is, and a table as R's prcomp does.
         let varying = matrix.scaling().varying();
@@ -214,11 +226,12 @@ impl PcaParams {
         let tested = !self.untested && varying >= fit::PARTS;
         let coordinates: Array2<f64> = fit.scores * unit;
         let embedding = Embedding {
-            space: Space::Pca,
+            space: SPACE,
             samples: input.samples.to_vec(),
             coordinates,
             shown: fit.shown,
             informative: tested.then(|| last_real.map_or(0, |axis| axis + 1)),
+            regional: Vec::new(),
             variance_fractions: fit.components.iter().map(|component| component.variance_fraction).collect(),
             model: Archive::default(),
         };
@@ -234,14 +247,14 @@ impl PcaParams {
 }
 
 /// What is known of the matrix's samples and features.
-struct Input<'a> {
+struct Subjects<'a> {
     samples: &'a [String],
     fitted: &'a [usize],
     kinship: Option<&'a Kinship>,
     variants: Option<&'a Variants>,
 }
 
-impl Input<'_> {
+impl Subjects<'_> {
     fn check(&self, matrix: &impl Standardised, totals: &matrix::SampleTotals) -> Result<()> {
         let noun = if self.variants.is_some() { "variant" } else { "gene" };
         let squares: f64 = self.fitted.iter().map(|&sample| totals.squares[sample]).sum();

@@ -8,7 +8,7 @@ use ndarray::{Array1, Array2, ArrayBase, ArrayView2, Data, Ix2, Zip};
 
 use super::{Component, PcaParams, cells, matrix::Scaling, privacy};
 use crate::{
-    Memory, Result, Silent,
+    Estimator, Result, Runtime,
     data::{Archive, Embedding, Features, Variants},
 };
 
@@ -107,12 +107,18 @@ impl PcaModel {
     }
 
     /// `scores` are those of the fitted samples, which the loadings must not give away.
-    pub(super) fn archive_of_genotypes(&self, variants: &Variants, scores: ArrayView2<f64>) -> Archive {
+    pub(super) fn archive_of_genotypes(
+        &self,
+        variants: &Variants,
+        scores: ArrayView2<f64>,
+        regional: &[usize],
+    ) -> Archive {
         let mut archive = self.archive("genotypes");
         let (levels, steps) = privacy::blur(self.loadings.view(), scores);
         archive.put_variants("pca.variants", variants);
         archive.put("pca.loadings", levels);
         archive.put("pca.steps", steps);
+        archive.put_setting("pca.regional", &regional);
         archive
     }
 
@@ -144,6 +150,25 @@ impl PcaModel {
         model.is_sound().then_some(model).ok_or_else(|| Archive::damaged("pca"))
     }
 
+    /// Whether a saved model has PCs.
+    pub fn is_in(archive: &Archive) -> bool {
+        archive.has("pca.input")
+    }
+
+    /// The variants that a saved model of genotypes reads, which must be `count`.
+    pub fn variants(archive: &Archive, count: usize) -> Result<Variants> {
+        Some(archive.variants("pca.variants")?)
+            .filter(|all| all.len() == count)
+            .ok_or_else(|| Archive::damaged("pca.variants"))
+    }
+
+    /// The genes that a saved model of a table reads, which must be `count`.
+    pub fn genes(archive: &Archive, count: usize) -> Result<Vec<String>> {
+        Some(archive.names("pca.genes")?)
+            .filter(|all| all.len() == count)
+            .ok_or_else(|| Archive::damaged("pca.genes"))
+    }
+
     /// Whether a saved model was fitted on genotypes rather than on a table.
     pub fn is_of_genotypes(archive: &Archive) -> Result<bool> {
         Ok(archive.setting::<String>("pca.input")? == "genotypes")
@@ -162,17 +187,24 @@ impl PcaModel {
     }
 }
 
+/// With the default [`Runtime`].
 impl<D: Data<Elem = f64>, T> Fit<ArrayBase<D, Ix2>, T, linfa::Error> for PcaParams {
     type Object = PcaModel;
 
-    fn fit(
-        &self,
-        dataset: &DatasetBase<ArrayBase<D, Ix2>, T>,
-    ) -> std::result::Result<PcaModel, linfa::Error> {
+    fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> linfa::error::Result<PcaModel> {
+        Runtime::default().estimator(self).fit(dataset)
+    }
+}
+
+impl<D: Data<Elem = f64>, T> Fit<ArrayBase<D, Ix2>, T, linfa::Error> for Estimator<'_, PcaParams> {
+    type Object = PcaModel;
+
+    fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> linfa::error::Result<PcaModel> {
         let values = dataset.records.to_owned();
         let numbered = |count: usize| (1..=count).map(|number| number.to_string()).collect();
         let table = Features::new(numbered(values.nrows()), numbered(values.ncols()), values);
-        let pca = self.fit_table(&table, 1, Memory::UNLIMITED, &Silent);
+        let Runtime { seed, memory, progress } = self.runtime;
+        let pca = self.params.fit_table(&table, seed, memory, progress);
         pca.map(|pca| pca.model).map_err(|error| linfa::Error::Parameters(error.to_string()))
     }
 }

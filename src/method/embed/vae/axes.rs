@@ -7,7 +7,7 @@ use crate::{
     Error, Memory, Progress, Result,
     data::{Embedding, Features, Kinship, pick},
     kernel::linalg::{product, solve_positive},
-    method::embed::pca::PcaParams,
+    method::embed::pca::{PcaModel, PcaParams},
 };
 
 /// How many PCs are read where it is not known how many are real.
@@ -44,7 +44,7 @@ impl Axes {
         let reliability = |x: f64| (((x - upper) * (x - lower)).sqrt() / x).max(MIN_RELIABILITY);
         let mut reliabilities = fractions.mapv(reliability);
         // An inversion would split every population in three.
-        for pc in pca.regional().into_iter().filter(|&pc| pc < count) {
+        for pc in pca.regional.iter().copied().filter(|&pc| pc < count) {
             reliabilities[pc] = REGIONAL_RELIABILITY;
         }
         let noise = (1.0 - fractions.sum()).max(0.05) / features as f64;
@@ -96,7 +96,7 @@ pub(super) fn without_held_out(
             refitted.embedding.coordinates.select(Axis(0), training)
         }
         Matrix::Table(table) => {
-            let scales: Array1<f64> = pca.model.get("pca.scales")?;
+            let scales = PcaModel::from_archive(&pca.model)?.scaling.scales;
             let values = table.values.select(Axis(0), training) * scales;
             let table = Features::new(pick(&table.samples, training), table.genes.clone(), values);
             params.fit_table(&table, seed, memory, progress)?.embedding.coordinates

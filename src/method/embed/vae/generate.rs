@@ -9,9 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::{Encoder, Likelihood, network::Random, prior::Prior, saved::Decoder};
 use crate::{
     Error, Memory, Result,
-    data::{Archive, Coding, Features, Genotypes, Space, wording},
+    data::{Archive, Coding, Features, Genotypes, wording},
     kernel::linalg::product,
-    method::cluster::ClusterModel,
+    method::{
+        cluster::ClusterModel,
+        embed::pca::{self, PcaModel},
+    },
     params::{default_from_flags, require},
 };
 
@@ -89,17 +92,16 @@ impl GenerateParams {
 
     fn draw_from_cluster(&self, model: &Archive, cluster: usize, random: &mut Random) -> Result<Array2<f64>> {
         let refuse = |why: &str| Err(Error::Data(format!("--cluster {cluster} cannot be drawn from: {why}")));
-        if !model.has("cluster.model") {
+        let Some(clusters) = ClusterModel::from_archive(model)? else {
             return refuse("this model has no clusters; fit one with `popscape run`");
-        }
-        let clusters = ClusterModel::from_archive(model)?;
+        };
         if cluster > clusters.k() {
             return refuse(&format!("the model has {}", wording::count(clusters.k(), "cluster")));
         }
         let points = clusters.sample(cluster - 1, self.number, random.r#gen())?;
-        match (clusters.space, Encoder::from_archive(model)?) {
-            (Some(Space::Vae), _) => Ok(points),
-            (Some(Space::Pca), Some(encoder)) if encoder.projection().is_none() => {
+        match (clusters.space.as_deref(), Encoder::from_archive(model)?) {
+            (Some(space), _) if space == super::SPACE.id => Ok(points),
+            (Some(space), Some(encoder)) if space == pca::SPACE.id && encoder.projection().is_none() => {
                 // PCs that were not clustered on stay at their mean.
                 let mut pcs = Array2::zeros((self.number, points.ncols().max(encoder.inputs())));
                 pcs.slice_mut(s![.., ..points.ncols()]).assign(&points);
@@ -138,10 +140,7 @@ impl Draws<'_> {
     }
 
     fn genotypes(&self, model: &Archive, samples: Vec<String>) -> Result<Genotypes> {
-        let variants = model.variants("pca.variants")?;
-        if variants.len() != self.decoder.bias.len() {
-            return Err(Archive::damaged("vae.output"));
-        }
+        let variants = PcaModel::variants(model, self.decoder.bias.len())?;
         let rows = self.by_feature(|_, logits, random, out: &mut Vec<u8>| {
             for four in logits.axis_chunks_iter(Axis(0), 4) {
                 let code = |(slot, logit): (usize, &f64)| {
@@ -156,7 +155,7 @@ impl Draws<'_> {
     }
 
     fn table(&self, model: &Archive, samples: Vec<String>) -> Result<Features> {
-        let genes = model.names("pca.genes")?;
+        let genes = PcaModel::genes(model, self.decoder.bias.len())?;
         let values = self.by_feature(|gene, predictors, random, out| {
             let spread = self.decoder.spread[gene].exp();
             out.extend(predictors.iter().map(|&predictor| match self.decoder.likelihood {

@@ -22,6 +22,8 @@ mod saved;
 mod split;
 mod train;
 
+use std::borrow::Cow::Borrowed;
+
 use ndarray::Array2;
 use rand::SeedableRng;
 
@@ -37,6 +39,16 @@ use self::{assess::Candidate, network::Random, prior::Prior, split::Split};
 use crate::{
     Error, Memory, Progress, Result,
     data::{Archive, Embedding, Features, Genotypes, Kinship, Space},
+};
+
+/// The latent space.
+pub const SPACE: Space = Space {
+    id: Borrowed("Vae"),
+    title: Borrowed("Latent space"),
+    column: Borrowed("vae"),
+    label: Borrowed("Latent axis "),
+    axis: Some(Borrowed("latent dimension")),
+    flag: Some(Borrowed("--latent-dim")),
 };
 
 /// The data that an autoencoder reproduces.
@@ -133,7 +145,7 @@ impl Job<'_> {
     pub fn run(&self) -> Result<Vae> {
         self.params.check()?;
         let samples = self.matrix.samples();
-        if self.pca.is_some_and(|pca| pca.space != Space::Pca || pca.samples != samples) {
+        if self.pca.is_some_and(|pca| pca.space != super::pca::SPACE || pca.samples != samples) {
             return Err(Error::Usage("the VAE's PCs must be those of its own samples".into()));
         }
         let mut random = Random::seed_from_u64(self.seed);
@@ -160,11 +172,12 @@ impl Job<'_> {
         let latent = self.params.latent_dim;
         let structured = assessment.finds_structure(self.pca.and_then(|pca| pca.informative));
         let embedding = Embedding {
-            space: Space::Vae,
+            space: SPACE,
             samples: samples.to_vec(),
             coordinates,
             shown: latent,
             informative: Some(if structured { latent } else { 0 }),
+            regional: Vec::new(),
             variance_fractions: Vec::new(),
             model,
         };

@@ -1,0 +1,68 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Pcs, figures, notes, tables};
+use crate::{
+    Result, Runtime,
+    analysis::recipe::Matrix,
+    data::Kinship,
+    method::embed::pca::PcaParams,
+    params::default_from_flags,
+    pipeline::{Context, Stage},
+    write::eigen,
+};
+
+/// Finds the principal components of genotypes or of a table.
+#[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[command(next_help_heading = "Principal components")]
+pub struct PrincipalComponents {
+    /// The method's parameters
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub params: PcaParams,
+    /// Write each variant's or gene's loadings to pca.loadings.tsv
+    #[arg(long)]
+    pub loadings: bool,
+}
+default_from_flags!(PrincipalComponents);
+
+impl Stage for PrincipalComponents {
+    const KIND: &str = "pca";
+    const ABOUT: &str = "Find the principal components, and which of them are real";
+    type Inputs<'a> = (Matrix<'a>, Option<&'a Kinship>);
+    type Output = Pcs;
+
+    fn check(&self) -> Result<()> {
+        self.params.check()
+    }
+
+    fn run(&self, (matrix, kinship): Self::Inputs<'_>, context: &mut Context) -> Result<Pcs> {
+        let Runtime { seed, memory, progress } = context.runtime;
+        let pca = match matrix {
+            Matrix::Genotypes(genotypes) => {
+                self.params.fit_genotypes(genotypes, kinship, seed, memory, progress)?
+            }
+            Matrix::Table(table) => self.params.fit_table(table, seed, memory, progress)?,
+        };
+        let scores = pca.embedding.table();
+        context.table("", &scores)?;
+        context.sample_columns(scores);
+        context.table("variance", &tables::variance(&pca))?;
+        context.chart(|stage| figures::scree(stage, &pca));
+        if let Matrix::Genotypes(genotypes) = matrix {
+            let eigenvalues: Vec<f64> = pca.shown().iter().map(|component| component.eigenvalue).collect();
+            context.file("eigenvec", |out| eigen::vectors(out, &pca.embedding, &eigenvalues))?;
+            context.file("eigenval", |out| eigen::values(out, &eigenvalues))?;
+            context.chart(|stage| figures::genome(stage, &pca, genotypes.variants()));
+        }
+        if self.loadings {
+            let table = match matrix {
+                Matrix::Genotypes(genotypes) => tables::variant_loadings(&pca, genotypes.variants()),
+                Matrix::Table(table) => tables::gene_loadings(&pca, &table.genes),
+            };
+            context.table("loadings", &table)?;
+        }
+        notes::tell(&pca, &self.params, matches!(matrix, Matrix::Genotypes(_)), context);
+        Ok(Pcs(pca.embedding))
+    }
+}

@@ -1,0 +1,133 @@
+//! The sample sheet.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::recipe::Analysis;
+use crate::{
+    Error, Result,
+    data::{
+        Features, Sheet, Table,
+        wording::{count, some_of},
+    },
+    pipeline::{Context, Output, Plan, Stage, StageId, StageKind, Taken, one_of},
+    read::{sheet, table::Grid},
+};
+
+pub const ANALYSIS: Analysis = Analysis { stages: &[StageKind::of::<JoinSheet>()], ..Analysis::NONE };
+
+impl Taken for Sheet {
+    const NOUN: &str = "a sample sheet";
+}
+
+impl Output for Sheet {}
+
+one_of! {
+    /// What has the samples. A table can describe them itself.
+    pub enum Described { Table(Features), Samples([String]) }
+}
+
+/// Joins a sample sheet, and any text about the samples in a table, to the samples.
+#[derive(clap::Args, Serialize, Deserialize, Clone, Debug)]
+#[serde(rename_all = "kebab-case")]
+#[command(next_help_heading = "Input")]
+pub struct JoinSheet {
+    /// A table with a row for each sample; it colours and checks the results, and changes none
+    #[arg(long, value_name = "SHEET")]
+    pub samples: Option<PathBuf>,
+    /// The sheet's column that gives each sample's group [default: one named like `population` or
+    /// `condition`, else the first whose values repeat]
+    #[arg(long, value_name = "COLUMN")]
+    pub group_by: Option<String>,
+}
+
+impl Stage for JoinSheet {
+    const KIND: &str = "sheet";
+    const ABOUT: &str = "Join a sample sheet to the samples by name";
+    type Inputs<'a> = (Described<'a>,);
+    type Output = Sheet;
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.samples.iter().cloned().collect()
+    }
+
+    fn run(&self, (described,): Self::Inputs<'_>, context: &mut Context) -> Result<Sheet> {
+        let (samples, annotations) = match described {
+            Described::Table(table) => (&table.samples[..], &table.sample_annotations.columns[..]),
+            Described::Samples(samples) => (samples, &[][..]),
+        };
+        let mut columns =
+            self.samples.as_ref().map(|path| join(path, samples, context)).transpose()?.unwrap_or_default();
+        for (name, cells) in annotations {
+            columns.columns.push((columns.unused_name(name), cells.clone()));
+        }
+        let mut sheet = Sheet { samples: samples.to_vec(), columns, group_by: None };
+        sheet.group_by = self.group_column(&sheet)?;
+        if let (None, Some(column)) = (&self.group_by, &sheet.group_by) {
+            let groups = sheet.groups(samples).map_or(0, |groups| groups.names.len());
+            context.decision(
+                format!("Samples are grouped by `{column}`, which gives {}.", count(groups, "group")),
+                "--group-by",
+            );
+        }
+        let mut columns = Table::of_samples(samples);
+        columns.columns.extend(sheet.columns.columns.iter().cloned());
+        context.sheet_columns(columns);
+        Ok(sheet)
+    }
+}
+
+impl JoinSheet {
+    /// Whether the user named a sheet or a column of groups.
+    pub fn is_asked_for(&self) -> bool {
+        self.samples.is_some() || self.group_by.is_some()
+    }
+
+    /// Adds the stage that joins the sheet to the samples of `read`, if there is a sheet. A table
+    /// can describe its own samples, so it always has one, which may have no columns.
+    pub fn add_to(&self, plan: &mut Plan, read: StageId) -> Option<StageId> {
+        let has_sheet = self.is_asked_for() || plan.output(read).offers::<Features>();
+        has_sheet.then(|| plan.add("sheet", self.clone(), [read]))
+    }
+
+    fn group_column(&self, sheet: &Sheet) -> Result<Option<String>> {
+        let Some(wanted) = &self.group_by else { return Ok(sheet.likely_group_column().map(str::to_owned)) };
+        let names: Vec<&str> = sheet.columns.columns.iter().map(|(name, _)| name.as_str()).collect();
+        let exact = names.iter().find(|name| *name == wanted);
+        match exact.or_else(|| names.iter().find(|name| name.eq_ignore_ascii_case(wanted))) {
+            Some(name) => Ok(Some((*name).to_owned())),
+            None if names.is_empty() => Err(Error::Usage(
+                "--group-by needs a sample sheet with that column; give it with --samples".into(),
+            )),
+            None => Err(Error::Data(format!(
+                "the sheet has no column `{wanted}` for --group-by; it has {}",
+                names.join(", ")
+            ))),
+        }
+    }
+}
+
+fn join(path: &Path, samples: &[String], context: &mut Context) -> Result<Table> {
+    let sheet::Joined { columns, absent, strays } = sheet::join(&Grid::read(path)?, samples)?;
+    if !absent.is_empty() {
+        let names = sheet::with_near_matches(&absent, &strays);
+        context.warning(format!("The sheet has no row for {}: {names}.", count(absent.len(), "sample")));
+    }
+    if !strays.is_empty() {
+        context.finding(format!(
+            "Ignored {} of the sheet with no sample in the data: {}.",
+            count(strays.len(), "row"),
+            some_of(&strays)
+        ));
+    }
+    for (column, cells) in &columns.columns {
+        if let Some([one, other]) = cells.as_text().and_then(sheet::lookalikes) {
+            context.warning(format!(
+                "The sheet's column `{column}` has both `{one}` and `{other}`, which count as two values; \
+                 if they are one, spell it one way."
+            ));
+        }
+    }
+    Ok(columns)
+}

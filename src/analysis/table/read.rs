@@ -1,0 +1,109 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Result,
+    data::{
+        Features, Table,
+        wording::{count, some_of},
+    },
+    method::prepare::table::with_genes_recorded,
+    pipeline::{Context, Stage},
+    read::table::{self, Remarks, TableFormat},
+};
+
+/// Reads a table of measurements.
+#[derive(clap::Args, Serialize, Deserialize, Clone, Debug)]
+#[serde(rename_all = "kebab-case")]
+pub struct ReadTable {
+    /// The files.
+    #[arg(skip)]
+    pub paths: Vec<PathBuf>,
+    /// What their content cannot tell.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub format: TableFormat,
+}
+
+impl Stage for ReadTable {
+    const KIND: &str = "table";
+    const ABOUT: &str = "Read a table of measurements, such as gene expression";
+    type Inputs<'a> = ();
+    type Output = Features;
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.paths.clone()
+    }
+
+    fn run(&self, (): Self::Inputs<'_>, context: &mut Context) -> Result<Features> {
+        let (table, remarks) = table::read(&self.paths, &self.format)?;
+        self.tell_shape(&table, &remarks, context);
+        tell_remarks(&remarks, context);
+        context.sample_columns(Table::of_samples(&table.samples));
+        Ok(with_genes_recorded(table))
+    }
+}
+
+impl ReadTable {
+    fn tell_shape(&self, table: &Features, remarks: &Remarks, context: &mut Context) {
+        let (samples, genes) = (table.samples.len(), table.genes.len());
+        let (in_samples, features) =
+            (count(samples, "sample"), if remarks.samples_in_rows { "feature" } else { "gene" });
+        let (rows, columns) = match remarks.samples_in_rows {
+            true => (in_samples, count(genes, features)),
+            false => (count(genes, features), in_samples),
+        };
+        context.decision(format!("Read {rows} in rows and {columns} in columns."), "--samples-in");
+        let is_wide = samples > 200.max(5 * genes);
+        let is_numbered = table.genes.iter().zip(1..).all(|(id, number)| id.parse() == Ok(number));
+        if self.format.samples_in.is_none() && !remarks.samples_in_rows && (is_wide || is_numbered) {
+            let sign = if is_wide { "has far more columns than rows" } else { "only numbers its rows" };
+            context.warning(format!("The table {sign}. If the rows are samples, give --samples-in rows."));
+        }
+    }
+}
+
+fn tell_remarks(remarks: &Remarks, context: &mut Context) {
+    if !remarks.annotations.is_empty() {
+        context.decision(
+            format!("Kept as annotations, not data: {}.", some_of(&remarks.annotations)),
+            "--annotations",
+        );
+    }
+    if remarks.headerless {
+        context.finding("There is no header line, so samples are named after their files.");
+    }
+    if !remarks.summaries.is_empty() {
+        context.finding(format!("Left out the summary rows {}.", some_of(&remarks.summaries)));
+    }
+    let mut strandedness = remarks.strandedness.clone();
+    strandedness.sort_unstable();
+    strandedness.dedup();
+    match strandedness[..] {
+        [] => {}
+        [only] => context.finding(format!("STAR's totals show {only} libraries, so that column was read.")),
+        _ => context.warning(format!(
+            "The libraries are of different kinds ({}); each was read from its own column of STAR's counts.",
+            strandedness.join(", ")
+        )),
+    }
+    if !remarks.repeated.is_empty() {
+        context.warning(format!(
+            "These gene ids repeat, and their later rows got #2, #3 and so on: {}.",
+            some_of(&remarks.repeated)
+        ));
+    }
+    if !remarks.dates.is_empty() {
+        context.warning(format!(
+            "A spreadsheet may have turned these gene names into dates; they were kept as they are: {}.",
+            some_of(&remarks.dates)
+        ));
+    }
+    if remarks.unshared > 0 {
+        context.warning(format!(
+            "Some files lack {} that others have; those cells count as missing.",
+            count(remarks.unshared, "gene")
+        ));
+    }
+}
