@@ -3,10 +3,9 @@
 //! faer always runs on one thread here, and [`par_product`] cuts its work by shape alone, so no
 //! result depends on the number of threads.
 
-use faer::{Accum, MatMut, MatRef, Par, Side};
+pub use faer::Accum;
+use faer::{MatMut, MatRef, Par, Side};
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, LinalgScalar, parallel::prelude::*};
-
-use crate::{Error, Result};
 
 /// `f32` or `f64`.
 pub trait Real: faer::traits::RealField + LinalgScalar + Send + Sync {}
@@ -32,7 +31,8 @@ fn from_faer(matrix: MatRef<f64>) -> Array2<f64> {
     Array2::from_shape_fn(matrix.shape(), |index| matrix[index])
 }
 
-fn multiply<T: Real>(out: ArrayViewMut2<T>, accum: Accum, a: ArrayView2<T>, b: ArrayView2<T>) {
+/// `out = a b` or `out += a b`, on this thread.
+pub(super) fn multiply<T: Real>(out: ArrayViewMut2<T>, accum: Accum, a: ArrayView2<T>, b: ArrayView2<T>) {
     let one = faer::traits::math_utils::one();
     faer::linalg::matmul::matmul(as_faer_mut(out), accum, as_faer(a), as_faer(b), one, Par::Seq);
 }
@@ -65,22 +65,16 @@ pub fn par_product<T: Real>(a: ArrayView2<T>, b: ArrayView2<T>) -> Array2<T> {
     out
 }
 
-fn diverged<E>(_: E) -> Error {
-    Error::Data("a matrix decomposition did not converge; look for huge values in the input".into())
-}
+/// A matrix decomposition did not converge.
+#[derive(Debug)]
+pub struct NotConverged;
 
 /// The eigenvalues of a symmetric matrix, largest first, and the eigenvectors as columns.
 /// Only the lower triangle is read.
-pub fn symmetric_eigen(matrix: ArrayView2<f64>) -> Result<(Array1<f64>, Array2<f64>)> {
-    let eigen = as_faer(matrix).self_adjoint_eigen(Side::Lower).map_err(diverged)?;
+pub fn symmetric_eigen(matrix: ArrayView2<f64>) -> Result<(Array1<f64>, Array2<f64>), NotConverged> {
+    let eigen = as_faer(matrix).self_adjoint_eigen(Side::Lower).map_err(|_| NotConverged)?;
     let values = eigen.S().column_vector().iter().rev().copied().collect();
     Ok((values, from_faer(eigen.U().reverse_cols())))
-}
-
-/// The thin singular value decomposition `(u, s, v)`, with `matrix = u diag(s) v'`, largest first.
-pub fn svd(matrix: ArrayView2<f64>) -> Result<(Array2<f64>, Array1<f64>, Array2<f64>)> {
-    let svd = as_faer(matrix).thin_svd().map_err(diverged)?;
-    Ok((from_faer(svd.U()), svd.S().column_vector().iter().copied().collect(), from_faer(svd.V())))
 }
 
 /// Orthonormal columns that span those of a tall matrix.

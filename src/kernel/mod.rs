@@ -1,15 +1,18 @@
-//! The vector inner loops, each beside its plain reference.
+//! The vector inner loops, each tested against its plain reference.
+//!
+//! `simd` is the layer that they are written on. Nothing here uses the rest of the crate.
 #![allow(unsafe_code)]
 
-pub mod linalg;
-mod width;
-
-pub use width::Width;
-pub(crate) use width::vectorised;
 pub mod cluster;
+mod coding;
 pub mod genotypes;
+pub mod linalg;
 pub mod pca;
 pub mod profiles;
+mod simd;
 pub mod tree;
 pub mod tsne;
 pub mod vae;
+
+pub use coding::Coding;
+pub use simd::Width;

@@ -1,6 +1,6 @@
 //! The two forces of t-SNE, under the kernel q = 1 / (1 + squared distance).
 
-use super::vectorised;
+use super::simd::{Vector, vectorised};
 
 /// The points that are repelled together.
 pub const GROUP: usize = 32;
@@ -61,25 +61,19 @@ vectorised! {
                 along_y[lane] += pull * dy;
             }
         }
-        [sum(along_x), sum(along_y)]
+        [Vector(along_x).sum(), Vector(along_y).sum()]
     }
-}
-
-#[inline(always)]
-fn sum(x: [f32; LINKS]) -> f32 {
-    let quarter = |i: usize| (x[i] + x[i + 8]) + (x[i + 4] + x[i + 12]);
-    (quarter(0) + quarter(2)) + (quarter(1) + quarter(3))
 }
 
 #[cfg(test)]
 mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     use super::*;
     use crate::kernel::Width;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(5), ..ProptestConfig::default() })]
+        #![proptest_config(crate::kernel::tree::seeded(32))]
 
         #[test]
         fn forces_follow_their_formulas(map in prop::collection::vec([-9.0..9.0_f32, -9.0..9.0_f32], 1..=LINKS)) {

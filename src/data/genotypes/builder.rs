@@ -8,7 +8,7 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{Block, Coding, Genotypes, Place};
+use super::{Coding, Genotypes, Place, RowBlock};
 use crate::{
     Error, Memory, Result,
     data::{Mapped, Variants},
@@ -29,13 +29,13 @@ impl SpillPolicy<'_> {
         SpillPolicy { memory: Memory::UNLIMITED, scratch: Path::new(".") }
     }
 
-    /// The calls as read, a copy less some samples and the methods each get a third.
+    /// A third of the limit. The other two are for a copy without some samples, and for the methods.
     fn for_calls(self) -> u64 {
         self.memory.0 / 3
     }
 }
 
-/// Joins batches of variants into one matrix. Calls that outgrow their room go to a temporary file.
+/// Joins batches of variants into one matrix. Calls that outgrow their share of memory go to a temporary file.
 #[derive(Debug)]
 pub struct GenotypesBuilder<'a> {
     all: Genotypes,
@@ -142,7 +142,7 @@ impl<'a> GenotypesBuilder<'a> {
         let mut moved = Vec::new();
         let mut end = 0;
         for block in &mut self.all.blocks {
-            if let Block::Owned(rows) = &**block {
+            if let RowBlock::Owned(rows) = &**block {
                 file.write_all(rows)?;
                 let start = end;
                 end += rows.len();
@@ -151,7 +151,7 @@ impl<'a> GenotypesBuilder<'a> {
         }
         let file = Arc::new(Mapped::of(&file)?);
         for (block, start) in moved {
-            *block = Arc::new(Block::Mapped { file: Arc::clone(&file), start });
+            *block = Arc::new(RowBlock::Mapped { file: Arc::clone(&file), start });
         }
         self.held = 0;
         Ok(())

@@ -1,5 +1,4 @@
 mod builder;
-mod coding;
 mod removal;
 
 use std::{ops::Range, sync::Arc};
@@ -8,18 +7,21 @@ use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use builder::{GenotypesBuilder, SpillPolicy};
-pub use coding::{BED_MAGIC, Coding};
 pub use removal::{Removal, Removals, Unit};
 
 use super::{Mapped, Variants};
+pub use crate::kernel::Coding;
 use crate::{Result, kernel::genotypes::SamplePicker};
+
+/// The bytes before the rows of a PLINK `.bed`.
+pub const BED_MAGIC: [u8; 3] = [0x6c, 0x1b, 0x01];
 
 /// The bytes of calls that one task of a pass takes.
 const SPAN_BYTES: usize = 1 << 21;
 
 /// Rows laid end to end.
 #[derive(Debug)]
-enum Block {
+enum RowBlock {
     Owned(Vec<u8>),
     Mapped { file: Arc<Mapped>, start: usize },
 }
@@ -37,7 +39,7 @@ pub struct Genotypes {
     samples: Arc<[String]>,
     variants: Arc<Variants>,
     coding: Coding,
-    blocks: Vec<Arc<Block>>,
+    blocks: Vec<Arc<RowBlock>>,
     places: Vec<Place>,
     streamed: bool,
     /// What the filters have taken so far.
@@ -51,7 +53,7 @@ impl Genotypes {
     pub fn new(samples: impl Into<Arc<[String]>>, variants: Variants, coding: Coding, rows: Vec<u8>) -> Self {
         let samples = samples.into();
         assert_eq!(rows.len(), variants.len() * coding.row_bytes(samples.len()));
-        Self::in_block(samples, variants, coding, Block::Owned(rows))
+        Self::in_block(samples, variants, coding, RowBlock::Owned(rows))
     }
 
     /// Genotypes whose rows stay in a file, from byte `start` on.
@@ -64,10 +66,10 @@ impl Genotypes {
     ) -> Self {
         let (samples, file) = (samples.into(), file.into());
         assert!(file.len() >= start + variants.len() * coding.row_bytes(samples.len()));
-        Self::in_block(samples, variants, coding, Block::Mapped { file, start })
+        Self::in_block(samples, variants, coding, RowBlock::Mapped { file, start })
     }
 
-    fn in_block(samples: Arc<[String]>, variants: Variants, coding: Coding, block: Block) -> Self {
+    fn in_block(samples: Arc<[String]>, variants: Variants, coding: Coding, block: RowBlock) -> Self {
         let width = coding.row_bytes(samples.len());
         let places = (0..variants.len()).map(|variant| Place { block: 0, offset: variant * width }).collect();
         let (variants, blocks) = (Arc::new(variants), vec![Arc::new(block)]);
@@ -103,8 +105,8 @@ impl Genotypes {
     pub fn row(&self, variant: usize) -> &[u8] {
         let Place { block, offset } = self.places[variant];
         let rest = match &*self.blocks[block] {
-            Block::Owned(bytes) => &bytes[offset..],
-            Block::Mapped { file, start } => &file[start + offset..],
+            RowBlock::Owned(bytes) => &bytes[offset..],
+            RowBlock::Mapped { file, start } => &file[start + offset..],
         };
         &rest[..self.row_bytes()]
     }
@@ -196,7 +198,7 @@ impl Genotypes {
         // Touching one page may map all of the huge page that it lies in.
         const HUGE_PAGE: usize = 1 << 21;
         for run in self.places[variants].chunk_by(|a, b| a.block == b.block && a.offset <= b.offset) {
-            if let Block::Mapped { file, start } = &*self.blocks[run[0].block] {
+            if let RowBlock::Mapped { file, start } = &*self.blocks[run[0].block] {
                 let end = start + run[run.len() - 1].offset + self.row_bytes();
                 file.release(
                     (start + run[0].offset) / HUGE_PAGE * HUGE_PAGE..end.next_multiple_of(HUGE_PAGE),
@@ -207,7 +209,7 @@ impl Genotypes {
 
     /// Whether the calls stay in a file.
     pub fn is_mapped(&self) -> bool {
-        self.blocks.iter().any(|block| matches!(**block, Block::Mapped { .. }))
+        self.blocks.iter().any(|block| matches!(**block, RowBlock::Mapped { .. }))
     }
 
     /// Whether the calls are too many for the memory limit, so that each pass reads them from disk.

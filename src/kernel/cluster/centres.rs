@@ -1,8 +1,5 @@
-use super::{
-    LANES, Lanes, Tiles,
-    lanes::{Total, squared_distances},
-};
-use crate::kernel::vectorised;
+use super::tiles::{LANES, Lanes, Tiles, Total, squared_distances};
+use crate::kernel::simd::vectorised;
 
 vectorised! {
     /// Gives each point the number of its nearest centre (the first, on a tie), and returns the sum of

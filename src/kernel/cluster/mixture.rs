@@ -1,10 +1,7 @@
 use std::ops::Range;
 
-use super::{
-    LANES, Lanes, Tiles,
-    lanes::{Total, keep_in_lanes},
-};
-use crate::kernel::vectorised;
+use super::{LANES, Lanes, Tiles, tiles::Total};
+use crate::kernel::simd::{keep_in_lanes, vectorised};
 
 /// The degrees of freedom that a heavy-tailed component may have.
 pub const TAIL_FREEDOMS: [f64; 5] = [3.0, 6.0, 12.0, 24.0, 48.0];
@@ -93,19 +90,19 @@ struct Posterior {
     active: Vec<usize>,
     highest: Lanes,
     total: Lanes,
-    /// Room for one value an axis.
+    /// Scratch space, with one entry for each axis.
     offsets: Vec<Lanes>,
 }
 
 impl Posterior {
     fn new(k: usize, axes: usize) -> Self {
         Self {
-            distances: vec![Lanes::ZERO; k],
-            shares: vec![Lanes::ZERO; k],
+            distances: vec![Lanes::default(); k],
+            shares: vec![Lanes::default(); k],
             active: Vec::with_capacity(k),
-            highest: Lanes::ZERO,
-            total: Lanes::ZERO,
-            offsets: vec![Lanes::ZERO; axes],
+            highest: Lanes::default(),
+            total: Lanes::default(),
+            offsets: vec![Lanes::default(); axes],
         }
     }
 
@@ -122,7 +119,7 @@ impl Posterior {
             (self.distances[k], self.shares[k]) = (q, log_density);
             highest = highest.max(log_density);
         }
-        let mut total = Lanes::ZERO;
+        let mut total = Lanes::default();
         self.active.clear();
         for (k, share) in self.shares.iter_mut().enumerate() {
             let relative = *share - highest;
@@ -140,7 +137,7 @@ impl Posterior {
 #[inline(always)]
 fn mahalanobis(tile: &[Lanes], density: &Density, whitened: &mut [Lanes]) -> Lanes {
     let axes = tile.iter().zip(&density.mean).zip(&density.inverse_scales);
-    let mut sum = Lanes::ZERO;
+    let mut sum = Lanes::default();
     if density.factor.is_empty() {
         for ((&x, &mean), &inverse_scale) in axes {
             sum = sum + ((x - mean) * inverse_scale).squared();
@@ -255,10 +252,10 @@ vectorised! {
         let outputs = responsibilities.chunks_mut(k * LANES).zip(distances.chunks_mut(LANES));
         for (index, (rows, distances)) in outputs.enumerate() {
             posterior.update(tiles.tile(first + index), densities);
-            let (mut total, mut least) = (Lanes::ZERO, Lanes::splat(f64::INFINITY));
+            let (mut total, mut least) = (Lanes::default(), Lanes::splat(f64::INFINITY));
             for &component in &posterior.active {
                 let share = &mut posterior.shares[component];
-                *share = share.zip(*share, |share, _| if share > threshold { share } else { 0.0 });
+                *share = share.map(|share| if share > threshold { share } else { 0.0 });
                 total = total + *share;
             }
             for &q in &posterior.distances {

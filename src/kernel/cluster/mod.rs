@@ -4,16 +4,14 @@
 //! number of axes. Every width does the same arithmetic in the same order and gives the same bits.
 
 mod centres;
-mod lanes;
 mod mixture;
 mod neighbours;
 mod tiles;
 
 pub use centres::{add_row, approach, reassign};
-pub use lanes::{LANES, Lanes};
 pub use mixture::{Density, Moments, Sums, TAIL_FREEDOMS, Wanted, accumulate, classify};
 pub use neighbours::{Boxes, Neighbour, nearest_to_tile};
-pub use tiles::{Tiles, spatial_order};
+pub use tiles::{LANES, Lanes, Tiles, spatial_order};
 
 #[cfg(test)]
 mod tests;

@@ -1,5 +1,5 @@
-use super::{LANES, Lanes, Tiles, lanes::squared_distances};
-use crate::kernel::vectorised;
+use super::{LANES, Lanes, Tiles, tiles::squared_distances};
+use crate::kernel::simd::vectorised;
 
 /// A point near another.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,7 @@ impl Boxes {
     /// The squared distance from each of `points` to the box of a tile.
     #[inline(always)]
     fn distances(&self, points: &[Lanes], tile: usize) -> Lanes {
-        let mut sum = Lanes::ZERO;
+        let mut sum = Lanes::default();
         for (&x, &(low, high)) in points.iter().zip(&self.0[tile * points.len()..]) {
             sum = sum + (x - x.max(Lanes::splat(low)).min(Lanes::splat(high))).squared();
         }

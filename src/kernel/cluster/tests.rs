@@ -1,7 +1,7 @@
 //! Each kernel against the textbook formula, at every width.
 
 use ndarray::{Array1, Array2, ArrayView1, s};
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 
 use super::*;
 use crate::kernel::Width;
@@ -49,7 +49,7 @@ fn plain_density(density: &Density, point: ArrayView1<f64>) -> (f64, f64) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(5), ..ProptestConfig::default() })]
+    #![proptest_config(crate::kernel::tree::seeded(16))]
 
     #[test]
     fn exp_and_ln_match_the_standard_library(x in 0.0..199.0_f64) {

@@ -1,6 +1,43 @@
 use ndarray::ArrayView2;
 
-use super::{LANES, Lanes};
+use crate::kernel::simd::{Vector, keep_in_lanes};
+
+/// The points in a tile: four AVX-512 vectors, which hides the latency of a running sum.
+pub const LANES: usize = 32;
+
+/// One number for each point of a tile.
+pub type Lanes = Vector<f64, LANES>;
+
+/// A running sum, one vector wide.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Total(Vector<f64, 8>);
+
+impl Total {
+    #[inline(always)]
+    pub fn add(&mut self, Vector(x): Lanes) {
+        for (i, total) in self.0.0.iter_mut().enumerate() {
+            *total += (x[i] + x[i + 8]) + (x[i + 16] + x[i + 24]);
+        }
+        keep_in_lanes();
+    }
+
+    /// The sum. It is not inlined, because the compiler would then rearrange the caller's loops to
+    /// suit this order of addition, which makes them slower.
+    #[inline(never)]
+    pub fn value(&self) -> f64 {
+        self.0.sum()
+    }
+}
+
+/// The squared distance from each point of a tile to `point`.
+#[inline(always)]
+pub(super) fn squared_distances(tile: &[Lanes], point: &[f64]) -> Lanes {
+    let mut sum = Lanes::default();
+    for (&x, &centre) in tile.iter().zip(point) {
+        sum = sum + (x - centre).squared();
+    }
+    sum
+}
 
 /// Points in groups of [`LANES`], each group stored axis by axis. The last point fills the last tile.
 #[derive(Clone, Debug)]
@@ -12,7 +49,7 @@ pub struct Tiles {
 
 impl Tiles {
     fn from_fn(points: usize, axes: usize, coordinate: impl Fn(usize, usize) -> f64) -> Self {
-        let mut lanes = vec![Lanes::ZERO; points.div_ceil(LANES) * axes];
+        let mut lanes = vec![Lanes::default(); points.div_ceil(LANES) * axes];
         for slot in 0..points.next_multiple_of(LANES) {
             for (axis, lanes) in lanes[slot / LANES * axes..][..axes].iter_mut().enumerate() {
                 lanes.0[slot % LANES] = coordinate(slot.min(points - 1), axis);

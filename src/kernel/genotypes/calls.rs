@@ -4,9 +4,9 @@
 use std::arch::x86_64::*;
 
 use super::{LOW, MISSING};
-use crate::{
-    data::Coding,
-    kernel::{Width, vectorised},
+use crate::kernel::{
+    Coding, Width,
+    simd::{Instructions, flag_bits, vectorised, with_instructions},
 };
 
 /// The text of 32 calls, each with its tab.
@@ -18,13 +18,12 @@ pub fn diploid_calls(width: Width, text: &[u8], row: &mut [u8]) -> bool {
     if text.len() % 4 != 3 || (text.len() + 1).div_ceil(16) != row.len() {
         return false;
     }
-    // SAFETY: `usable` returns only a width whose instructions the machine has.
-    match width.usable() {
+    match width.instructions() {
         #[cfg(target_arch = "x86_64")]
-        Width::Avx512 => unsafe { calls_avx512(text, row) },
+        Instructions::Avx512(simd) => calls_avx512(simd, text, row),
         #[cfg(target_arch = "x86_64")]
-        Width::Avx2 => unsafe { calls_avx2(text, row) },
-        _ => calls_with(text, row, alleles_plain),
+        Instructions::Avx2(simd) => calls_avx2(simd, text, row),
+        Instructions::Portable => calls_with(text, row, alleles_plain),
     }
 }
 
@@ -67,59 +66,55 @@ fn alleles_plain(text: &Text) -> Alleles {
         valid &=
             ((allele | 1 == b'1') | (allele == b'.')) & ((after == separators[0]) | (after == separators[1]));
     }
-    Alleles { reference: bits(reference), missing: bits(missing), valid }
-}
-
-/// One bit for each flag, which is 0 or 1.
-#[inline(always)]
-pub(super) fn bits(flags: [u8; 64]) -> u64 {
-    // The product lines up the lowest bit of each byte in its top byte.
-    let gather =
-        |&eight: &[u8; 8]| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
-    u64::from_le_bytes(std::array::from_fn(|byte| gather(&flags.as_chunks().0[byte])))
+    Alleles { reference: flag_bits(reference), missing: flag_bits(missing), valid }
 }
 
 #[cfg(target_arch = "x86_64")]
 const SEPARATORS: [i16; 2] = [i16::from_le_bytes(*b"/\t"), i16::from_le_bytes(*b"|\t")];
 
-vectorised!(avx512: fn calls_avx512(text: &[u8], row: &mut [u8]) -> bool {
-    // SAFETY (both): vectors are plain bytes.
-    let even: __m512i = unsafe { std::mem::transmute(std::array::from_fn::<u8, 64, _>(|i| 2 * i as u8)) };
-    let odd = _mm512_add_epi8(even, _mm512_set1_epi8(1));
-    calls_with(text, row, |text| {
-        let [front, back]: [__m512i; 2] = unsafe { std::mem::transmute(*text) };
-        let alleles = _mm512_permutex2var_epi8(front, even, back);
-        let after = _mm512_permutex2var_epi8(front, odd, back);
-        let is = |allele: u8| _mm512_cmpeq_epi8_mask(alleles, _mm512_set1_epi8(allele as i8));
-        let follows = |pair: i16| _mm512_cmpeq_epi16_mask(after, _mm512_set1_epi16(pair));
-        let (reference, missing) = (is(b'0'), is(b'.'));
-        let separated = follows(SEPARATORS[0]) | follows(SEPARATORS[1]) == u32::MAX;
-        Alleles { reference, missing, valid: separated & (reference | missing | is(b'1') == u64::MAX) }
-    })
-});
+with_instructions!(
+    fn calls_avx512(_simd: Avx512, text: &[u8], row: &mut [u8]) -> bool {
+        // SAFETY (both): vectors are plain bytes.
+        let even: __m512i = unsafe { std::mem::transmute(std::array::from_fn::<u8, 64, _>(|i| 2 * i as u8)) };
+        let odd = _mm512_add_epi8(even, _mm512_set1_epi8(1));
+        calls_with(text, row, |text| {
+            let [front, back]: [__m512i; 2] = unsafe { std::mem::transmute(*text) };
+            let alleles = _mm512_permutex2var_epi8(front, even, back);
+            let after = _mm512_permutex2var_epi8(front, odd, back);
+            let is = |allele: u8| _mm512_cmpeq_epi8_mask(alleles, _mm512_set1_epi8(allele as i8));
+            let follows = |pair: i16| _mm512_cmpeq_epi16_mask(after, _mm512_set1_epi16(pair));
+            let (reference, missing) = (is(b'0'), is(b'.'));
+            let separated = follows(SEPARATORS[0]) | follows(SEPARATORS[1]) == u32::MAX;
+            Alleles { reference, missing, valid: separated & (reference | missing | is(b'1') == u64::MAX) }
+        })
+    }
+);
 
-vectorised!(avx2: fn calls_avx2(text: &[u8], row: &mut [u8]) -> bool {
-    let half = |front: __m256i, back: __m256i| {
-        let low = _mm256_set1_epi16(0xff);
-        let alleles = _mm256_packus_epi16(_mm256_and_si256(front, low), _mm256_and_si256(back, low));
-        let alleles = _mm256_permute4x64_epi64::<0b11_01_10_00>(alleles);
-        let after = _mm256_packus_epi16(_mm256_srli_epi16::<8>(front), _mm256_srli_epi16::<8>(back));
-        let is = |allele: u8| _mm256_cmpeq_epi8(alleles, _mm256_set1_epi8(allele as i8));
-        let follows = |pair: i16| _mm256_cmpeq_epi16(after, _mm256_set1_epi16(pair));
-        let (reference, missing) = (is(b'0'), is(b'.'));
-        let known = _mm256_or_si256(_mm256_or_si256(reference, missing), is(b'1'));
-        let valid = _mm256_and_si256(known, _mm256_or_si256(follows(SEPARATORS[0]), follows(SEPARATORS[1])));
-        let mask = |flags: __m256i| u64::from(_mm256_movemask_epi8(flags) as u32);
-        (mask(reference), mask(missing), mask(valid))
-    };
-    calls_with(text, row, |text| {
-        // SAFETY: vectors are plain bytes.
-        let [a, b, c, d]: [__m256i; 4] = unsafe { std::mem::transmute(*text) };
-        let (front, back) = (half(a, b), half(c, d));
-        let valid = front.2 & back.2 == u64::from(u32::MAX);
-        Alleles { reference: front.0 | back.0 << 32, missing: front.1 | back.1 << 32, valid }
-    })
-});
+with_instructions!(
+    fn calls_avx2(_simd: Avx2, text: &[u8], row: &mut [u8]) -> bool {
+        let half = |front: __m256i, back: __m256i| {
+            let low = _mm256_set1_epi16(0xff);
+            let alleles = _mm256_packus_epi16(_mm256_and_si256(front, low), _mm256_and_si256(back, low));
+            let alleles = _mm256_permute4x64_epi64::<0b11_01_10_00>(alleles);
+            let after = _mm256_packus_epi16(_mm256_srli_epi16::<8>(front), _mm256_srli_epi16::<8>(back));
+            let is = |allele: u8| _mm256_cmpeq_epi8(alleles, _mm256_set1_epi8(allele as i8));
+            let follows = |pair: i16| _mm256_cmpeq_epi16(after, _mm256_set1_epi16(pair));
+            let (reference, missing) = (is(b'0'), is(b'.'));
+            let known = _mm256_or_si256(_mm256_or_si256(reference, missing), is(b'1'));
+            let valid =
+                _mm256_and_si256(known, _mm256_or_si256(follows(SEPARATORS[0]), follows(SEPARATORS[1])));
+            let mask = |flags: __m256i| u64::from(_mm256_movemask_epi8(flags) as u32);
+            (mask(reference), mask(missing), mask(valid))
+        };
+        calls_with(text, row, |text| {
+            // SAFETY: vectors are plain bytes.
+            let [a, b, c, d]: [__m256i; 4] = unsafe { std::mem::transmute(*text) };
+            let (front, back) = (half(a, b), half(c, d));
+            let valid = front.2 & back.2 == u64::from(u32::MAX);
+            Alleles { reference: front.0 | back.0 << 32, missing: front.1 | back.1 << 32, valid }
+        })
+    }
+);
 
 vectorised! {
     /// Turns the allele pairs of a BCF into a byte a call. Returns false if a call is not diploid or

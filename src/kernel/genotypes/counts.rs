@@ -1,7 +1,10 @@
 //! Counting calls by variant and by sample.
 
-use super::{LOW, MISSING, lanes::Lane, word};
-use crate::{data::Coding, kernel::vectorised};
+use super::{LOW, MISSING, word};
+use crate::kernel::{
+    Coding,
+    simd::{Bits, vectorised},
+};
 
 /// The bytes that count as heterozygous: an ALT fraction from an eighth to seven eighths.
 const HETEROZYGOUS: std::ops::RangeInclusive<u8> = Coding::BYTE_SCALE / 8..=Coding::BYTE_SCALE / 8 * 7;
@@ -61,14 +64,14 @@ vectorised! {
         const BYTES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
         // A nibble counts 15 rows for one sample, and then a byte 255. Each word of calls has eight
         // words of such bytes: one for each place in a byte, for missing and then heterozygous calls.
-        let mut tallies = vec![[Lane::default(); 8]; missing.len().div_ceil(256)];
+        let mut tallies = vec![[Bits::default(); 8]; missing.len().div_ceil(256)];
         for rows in rows.chunks(255) {
             tallies.fill(Default::default());
             for rows in rows.chunks(15) {
                 for (strip, tallies) in tallies.iter_mut().enumerate() {
                     let mut nibbles = [[0; 8]; 4];
                     for row in rows {
-                        let calls = Lane::of_row(row, strip).0;
+                        let calls = Bits::of_row(row, strip).0;
                         let absent: [u64; 8] = std::array::from_fn(|i| calls[i] & !(calls[i] >> 1));
                         let mixed: [u64; 8] = std::array::from_fn(|i| !calls[i] & calls[i] >> 1);
                         let add = |sums: [u64; 8], flags: [u64; 8], shift: u32| {

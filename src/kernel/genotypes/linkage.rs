@@ -1,24 +1,18 @@
 //! The sums behind the correlation of two variants.
 
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::{__m256i, __m512i};
-
-use super::{
-    LOW, MISSING,
-    lanes::{Lane, Words, planes},
-};
-use crate::kernel::{Width, vectorised};
+use super::{LOW, MISSING, planes};
+use crate::kernel::simd::{Bits, Simd, Width, Words, vectorised};
 
 /// Sums over the samples called at both of two variants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Moments {
+pub struct CorrelationSums {
     pub(super) samples: i64,
     pub(super) sums: [i64; 2],
     pub(super) squares: [i64; 2],
     pub(super) products: i64,
 }
 
-impl Moments {
+impl CorrelationSums {
     /// The squared correlation; 0 if either variant is constant.
     #[inline]
     pub fn r2(&self) -> f64 {
@@ -34,35 +28,12 @@ impl Moments {
 #[derive(Clone, Debug, Default)]
 pub struct BitRow {
     /// Homozygous, and homozygous for REF.
-    calls: Vec<[Lane; 2]>,
-    called: Vec<Lane>,
+    calls: Vec<[Bits; 2]>,
+    called: Vec<Bits>,
     samples: i64,
     /// The bits set in each of the three planes.
     counts: [i64; 3],
 }
-
-impl BitRow {
-    /// Takes the place of the row held so far.
-    pub fn load(&mut self, width: Width, row: &[u8], samples: usize) {
-        load(width, self, row, samples);
-    }
-
-    /// The sums with another row of as many samples.
-    #[inline]
-    pub fn moments(&self, width: Width, other: &Self) -> Moments {
-        // SAFETY: `usable` returns only a width whose instructions the machine has.
-        match width.usable() {
-            #[cfg(target_arch = "x86_64")]
-            Width::Avx512 => unsafe { moments_avx512(self, other) },
-            #[cfg(target_arch = "x86_64")]
-            Width::Avx2 => unsafe { moments_avx2(self, other) },
-            _ => moments::<Lane>(self, other),
-        }
-    }
-}
-
-vectorised!(avx512: fn moments_avx512(a: &BitRow, b: &BitRow) -> Moments { moments::<__m512i>(a, b) });
-vectorised!(avx2: fn moments_avx2(a: &BitRow, b: &BitRow) -> Moments { moments::<[__m256i; 2]>(a, b) });
 
 /// The totals of two counters, found with one pass across the words.
 #[inline(always)]
@@ -74,51 +45,54 @@ fn totals<W: Words>(first: W, second: W) -> [i64; 2] {
     [both as u32 as i64, (both >> 32) as i64]
 }
 
-#[inline(always)]
-fn moments<W: Words>(a: &BitRow, b: &BitRow) -> Moments {
-    let (mut both, mut opposite) = (W::splat(0), W::splat(0));
-    for (a, b) in a.calls.iter().zip(&b.calls) {
-        let homozygous = W::load(&a[0]).and(W::load(&b[0]));
-        both = both.add_count(homozygous);
-        opposite = opposite.add_count(homozygous.where_unequal(W::load(&a[1]), W::load(&b[1])));
-    }
-    let [both, opposite] = totals(both, opposite);
-    let ([xx, x_reference], [yy, y_reference]) = (where_called::<W>(a, b), where_called::<W>(b, a));
-    let mut samples = a.counts[2].min(b.counts[2]);
-    if a.counts[2].max(b.counts[2]) < a.samples {
-        let mut called = W::splat(0);
-        for (a, b) in a.called.iter().zip(&b.called) {
-            called = called.add_count(W::load(a).and(W::load(b)));
+vectorised! {
+    /// The sums of two rows of as many samples.
+    pub fn bit_moments<S: Simd>(simd: S, a: &BitRow, b: &BitRow) -> CorrelationSums {
+        let (mut both, mut opposite) = (simd.splat_word(0), simd.splat_word(0));
+        for (a, b) in a.calls.iter().zip(&b.calls) {
+            let homozygous = simd.words(&a[0]).and(simd.words(&b[0]));
+            both = both.add_count(homozygous);
+            opposite = opposite.add_count(homozygous.where_unequal(simd.words(&a[1]), simd.words(&b[1])));
         }
-        samples = totals(called, W::splat(0))[0];
+        let [both, opposite] = totals(both, opposite);
+        let ([xx, x_reference], [yy, y_reference]) = (where_called(simd, a, b), where_called(simd, b, a));
+        let mut samples = a.counts[2].min(b.counts[2]);
+        if a.counts[2].max(b.counts[2]) < a.samples {
+            let mut called = simd.splat_word(0);
+            for (a, b) in a.called.iter().zip(&b.called) {
+                called = called.add_count(simd.words(a).and(simd.words(b)));
+            }
+            samples = totals(called, simd.splat_word(0))[0];
+        }
+        let sums = [xx - 2 * x_reference, yy - 2 * y_reference];
+        CorrelationSums { samples, sums, squares: [xx, yy], products: both - 2 * opposite }
     }
-    let sums = [xx - 2 * x_reference, yy - 2 * y_reference];
-    Moments { samples, sums, squares: [xx, yy], products: both - 2 * opposite }
 }
 
 /// The homozygous calls of `row`, and those for REF, in the samples that `other` has called.
 #[inline(always)]
-fn where_called<W: Words>(row: &BitRow, other: &BitRow) -> [i64; 2] {
+fn where_called<S: Simd>(simd: S, row: &BitRow, other: &BitRow) -> [i64; 2] {
     if other.counts[2] == other.samples {
         return [row.counts[0], row.counts[1]];
     }
-    let (mut homozygous, mut reference) = (W::splat(0), W::splat(0));
+    let (mut homozygous, mut reference) = (simd.splat_word(0), simd.splat_word(0));
     for (calls, called) in row.calls.iter().zip(&other.called) {
-        homozygous = homozygous.add_count(W::load(&calls[0]).and(W::load(called)));
-        reference = reference.add_count(W::load(&calls[1]).and(W::load(called)));
+        homozygous = homozygous.add_count(simd.words(&calls[0]).and(simd.words(called)));
+        reference = reference.add_count(simd.words(&calls[1]).and(simd.words(called)));
     }
     totals(homozygous, reference)
 }
 
 vectorised! {
-    fn load(into: &mut BitRow, row: &[u8], samples: usize) {
+    /// Puts a packed row in the place of the one that `into` holds.
+    pub fn load_bits(into: &mut BitRow, row: &[u8], samples: usize) {
         let whole = &row.as_chunks::<128>().0[..samples / 512];
         let (rest, mut last) = (samples % 512, [LOW as u8; 128]);
         last[..rest.div_ceil(4)].copy_from_slice(&row[128 * whole.len()..samples.div_ceil(4)]);
         let unused = u8::MAX << (rest % 4 * 2);
         last[rest / 4] = last[rest / 4] & !unused | LOW as u8 & unused;
         into.calls.resize(samples.div_ceil(512), Default::default());
-        into.called.resize(samples.div_ceil(512), Lane::default());
+        into.called.resize(samples.div_ceil(512), Bits::default());
         let mut counts = [[0; 8]; 3];
         for ((bytes, calls), called) in whole.iter().chain([&last]).zip(&mut into.calls).zip(&mut into.called) {
             let words = bytes.as_chunks::<8>().0;
@@ -135,7 +109,7 @@ vectorised! {
         (into.samples, into.counts) = (samples as i64, counts.map(|counts| counts.iter().sum()));
     }
 
-    fn byte_moments(a: &[u8], b: &[u8]) -> Moments {
+    fn byte_moments(a: &[u8], b: &[u8]) -> CorrelationSums {
         let mut all = [0_i64; 6];
         for (a, b) in a.chunks(1 << 15).zip(b.chunks(1 << 15)) {
             let [mut n, mut x, mut y, mut xx, mut yy, mut xy] = [0_i32; 6];
@@ -148,7 +122,7 @@ vectorised! {
             all.iter_mut().zip([n, x, y, xx, yy, xy]).for_each(|(total, more)| *total += i64::from(more));
         }
         let [samples, x, y, xx, yy, products] = all;
-        Moments { samples, sums: [x, y], squares: [xx, yy], products }
+        CorrelationSums { samples, sums: [x, y], squares: [xx, yy], products }
     }
 
     fn byte_products(a: &[u8], b: &[u8]) -> i64 {
@@ -194,7 +168,7 @@ vectorised! {
 #[derive(Clone, Copy, Debug)]
 pub struct ByteRow<'a> {
     calls: &'a [u8],
-    own: Moments,
+    own: CorrelationSums,
 }
 
 impl<'a> ByteRow<'a> {
@@ -204,17 +178,13 @@ impl<'a> ByteRow<'a> {
     }
 
     /// The sums with another row of as many samples.
-    pub fn moments(&self, width: Width, other: &Self) -> Moments {
+    pub fn moments(&self, width: Width, other: &Self) -> CorrelationSums {
         let (a, b) = (self.own, other.own);
         if a.samples.min(b.samples) < self.calls.len() as i64 {
             return byte_moments(width, self.calls, other.calls);
         }
         let products = byte_products(width, self.calls, other.calls);
-        Moments {
-            samples: a.samples,
-            sums: [a.sums[0], b.sums[0]],
-            squares: [a.products, b.products],
-            products,
-        }
+        let (sums, squares) = ([a.sums[0], b.sums[0]], [a.products, b.products]);
+        CorrelationSums { samples: a.samples, sums, squares, products }
     }
 }

@@ -3,16 +3,10 @@
 //! A word holds one sample's bits for 64 variants, and a vector that word for eight samples. One
 //! sample's word is set against a vector, so each counter belongs to one pair and needs no reduction.
 
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::{__m256i, __m512i};
-
 use rayon::prelude::*;
 
-use super::{
-    LOW,
-    lanes::{Lane, Words, planes},
-};
-use crate::kernel::{Width, vectorised};
+use super::{LOW, planes};
+use crate::kernel::simd::{Bits, Simd, Vector, Width, Words, vectorised};
 
 /// The samples in a panel.
 pub const PANEL: usize = 8;
@@ -57,66 +51,47 @@ impl Overlap {
 }
 
 /// The overlaps of each sample of one panel with each of another.
-#[derive(Clone, Debug)]
-#[repr(C, align(64))]
-pub struct Tile([[u32; PANEL * PANEL]; 5]);
+#[derive(Clone, Debug, Default)]
+pub struct OverlapTile([Vector<u32, { PANEL * PANEL }>; 5]);
 
-impl Default for Tile {
-    fn default() -> Self {
-        Self([[0; PANEL * PANEL]; 5])
-    }
-}
-
-impl Tile {
+impl OverlapTile {
     /// The overlap at `PANEL * row + column`.
     #[inline(always)]
     pub fn get(&self, pair: usize) -> Overlap {
-        let [both, opposite, called, first, second] = &self.0;
-        Overlap {
-            called: called[pair],
-            homozygous: [first[pair], second[pair]],
-            both: both[pair],
-            opposite: opposite[pair],
-        }
+        let [Vector(both), Vector(opposite), Vector(called), Vector(first), Vector(second)] = &self.0;
+        let homozygous = [first[pair], second[pair]];
+        Overlap { called: called[pair], homozygous, both: both[pair], opposite: opposite[pair] }
     }
 
     /// Adds the counts of other variants.
     pub fn add(&mut self, other: &Self) {
-        self.0
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(other.0.as_flattened())
-            .for_each(|(total, &more)| *total = total.wrapping_add(more));
+        for (totals, &more) in self.0.iter_mut().zip(&other.0) {
+            *totals = totals.zip(more, u32::wrapping_add);
+        }
     }
 
     /// Adds to the counts of one pair, which may wrap around.
     #[inline(always)]
     pub fn add_at(&mut self, pair: usize, Overlap { called, homozygous, both, opposite }: Overlap) {
         for (counter, more) in self.0.iter_mut().zip([both, opposite, called, homozygous[0], homozygous[1]]) {
-            counter[pair] = counter[pair].wrapping_add(more);
+            counter.0[pair] = counter.0[pair].wrapping_add(more);
         }
     }
 
     /// Adds one to a pair's [`Overlap::both`].
     #[inline(always)]
     pub fn count_both(&mut self, pair: usize) {
-        self.0[0][pair] += 1;
-    }
-
-    /// Whether any pair's KING kinship is above `cutoff - slack / √h`, where h is the heterozygous
-    /// calls of the sample that has fewer.
-    pub fn any_related(&self, width: Width, cutoff: f32, slack: f32) -> bool {
-        any_related(width, self, cutoff, slack)
+        self.0[0].0[pair] += 1;
     }
 }
 
-/// The calls of all samples at some variants, turned so that each sample's lie together.
+/// The calls of all samples at some variants, transposed so that the calls of one sample are adjacent.
 #[derive(Debug, Default)]
 pub struct Panels {
     variants: usize,
     /// For each panel and word: homozygous, and homozygous for REF.
-    calls: Vec<[Lane; 2]>,
-    called: Vec<Lane>,
+    calls: Vec<[Bits; 2]>,
+    called: Vec<Bits>,
     /// For each panel with no missing call, each sample's homozygous calls.
     complete: Vec<Option<[u32; PANEL]>>,
 }
@@ -132,7 +107,7 @@ impl Panels {
         let (words, panels) = (rows.len().div_ceil(64), samples.div_ceil(PANEL));
         self.variants = rows.len();
         self.calls.resize(panels * words, Default::default());
-        self.called.resize(panels * words, Lane::default());
+        self.called.resize(panels * words, Bits::default());
         self.complete.resize(panels, None);
         let size = STRIP / PANEL * words;
         let strips = (self.calls.par_chunks_mut(size), self.called.par_chunks_mut(size));
@@ -151,48 +126,36 @@ impl Panels {
     }
 
     #[inline(always)]
-    fn panel(&self, panel: usize) -> (&[[Lane; 2]], &[Lane]) {
+    fn panel(&self, panel: usize) -> (&[[Bits; 2]], &[Bits]) {
         let words = self.variants.div_ceil(64);
         (&self.calls[panel * words..][..words], &self.called[panel * words..][..words])
     }
+}
 
+vectorised! {
     /// Compares two panels. The counts of samples past the last mean nothing.
-    pub fn compare(&self, width: Width, panels: [usize; 2], tile: &mut Tile) {
-        // SAFETY: `usable` returns only a width whose instructions the machine has.
-        match width.usable() {
-            #[cfg(target_arch = "x86_64")]
-            Width::Avx512 => unsafe { compare_avx512(self, panels, tile) },
-            #[cfg(target_arch = "x86_64")]
-            Width::Avx2 => unsafe { compare_avx2(self, panels, tile) },
-            _ => compare::<Lane, 1, 1>(self, panels, tile),
+    pub fn compare_panels<S: Simd>(simd: S, all: &Panels, panels: [usize; 2], tile: &mut OverlapTile) {
+        match S::WIDTH {
+            Width::Avx512 => compare::<S, 8, 4>(simd, all, panels, tile),
+            Width::Avx2 => compare::<S, 2, 1>(simd, all, panels, tile),
+            _ => compare::<S, 1, 1>(simd, all, panels, tile),
         }
-    }
-
-    /// Compares two samples.
-    pub fn compare_pair(&self, width: Width, samples: [usize; 2]) -> Overlap {
-        compare_pair(width, self, samples)
     }
 }
 
-vectorised!(avx512: fn compare_avx512(all: &Panels, panels: [usize; 2], tile: &mut Tile) {
-    compare::<__m512i, 8, 4>(all, panels, tile);
-});
-vectorised!(avx2: fn compare_avx2(all: &Panels, panels: [usize; 2], tile: &mut Tile) {
-    compare::<[__m256i; 2], 2, 1>(all, panels, tile);
-});
-
 /// The constants are the rows whose counters fit in registers, without and with missing calls.
 #[inline(always)]
-fn compare<W: Words, const ROWS: usize, const ROWS_MISSING: usize>(
+fn compare<S: Simd, const ROWS: usize, const ROWS_MISSING: usize>(
+    simd: S,
     all: &Panels,
     panels: [usize; 2],
-    tile: &mut Tile,
+    tile: &mut OverlapTile,
 ) {
     let (Some(rows), Some(columns)) = (all.complete[panels[0]], all.complete[panels[1]]) else {
-        return count::<W, ROWS_MISSING, 5>(all, panels, tile);
+        return count::<S, ROWS_MISSING, 5>(simd, all, panels, tile);
     };
-    count::<W, ROWS, 2>(all, panels, tile);
-    let [_, _, called, first, second] = &mut tile.0;
+    count::<S, ROWS, 2>(simd, all, panels, tile);
+    let [_, _, Vector(called), Vector(first), Vector(second)] = &mut tile.0;
     called.fill(all.variants as u32);
     for (row, homozygous) in rows.into_iter().enumerate() {
         first.as_chunks_mut().0[row] = [homozygous; PANEL];
@@ -202,25 +165,26 @@ fn compare<W: Words, const ROWS: usize, const ROWS_MISSING: usize>(
 
 /// Fills the first `COUNTS` counters of a tile.
 #[inline(always)]
-fn count<W: Words, const ROWS: usize, const COUNTS: usize>(
+fn count<S: Simd, const ROWS: usize, const COUNTS: usize>(
+    simd: S,
     all: &Panels,
     panels: [usize; 2],
-    tile: &mut Tile,
+    tile: &mut OverlapTile,
 ) {
     let ((rows, rows_called), (columns, columns_called)) = (all.panel(panels[0]), all.panel(panels[1]));
     for first in (0..PANEL).step_by(ROWS) {
-        let mut sums = [[W::splat(0); 5]; ROWS];
+        let mut sums = [[simd.splat_word(0); 5]; ROWS];
         for ((rows, columns), called) in rows.iter().zip(columns).zip(rows_called.iter().zip(columns_called))
         {
-            let (homozygous, reference) = (W::load(&columns[0]), W::load(&columns[1]));
+            let (homozygous, reference) = (simd.words(&columns[0]), simd.words(&columns[1]));
             for (row, sums) in sums.iter_mut().enumerate() {
                 let row = (first + row) % PANEL;
-                let own = W::splat(rows[0].0[row]);
+                let own = simd.splat_word(rows[0].0[row]);
                 let both = own.and(homozygous);
                 sums[0] = sums[0].add_count(both);
-                sums[1] = sums[1].add_count(both.where_unequal(W::splat(rows[1].0[row]), reference));
+                sums[1] = sums[1].add_count(both.where_unequal(simd.splat_word(rows[1].0[row]), reference));
                 if COUNTS > 2 {
-                    let (own_called, called) = (W::splat(called.0.0[row]), W::load(called.1));
+                    let (own_called, called) = (simd.splat_word(called.0.0[row]), simd.words(called.1));
                     sums[2] = sums[2].add_count(own_called.and(called));
                     sums[3] = sums[3].add_count(own.and(called));
                     sums[4] = sums[4].add_count(own_called.and(homozygous));
@@ -230,7 +194,7 @@ fn count<W: Words, const ROWS: usize, const COUNTS: usize>(
         for (row, sums) in sums.iter().enumerate() {
             for (counter, sum) in tile.0[..COUNTS].iter_mut().zip(sums) {
                 let sum = sum.store().0;
-                counter.as_chunks_mut::<PANEL>().0[first + row] =
+                counter.0.as_chunks_mut::<PANEL>().0[first + row] =
                     std::array::from_fn(|column| sum[column] as u32);
             }
         }
@@ -239,7 +203,7 @@ fn count<W: Words, const ROWS: usize, const COUNTS: usize>(
 
 /// Swaps the off-diagonal quarters of each square of side `2 * SIDE`, in eight bit matrices at once.
 #[inline(always)]
-fn swap_quarters<const SIDE: usize>(matrix: &mut [Lane; 64]) {
+fn swap_quarters<const SIDE: usize>(matrix: &mut [Bits; 64]) {
     let mask = u64::MAX / ((1 << SIDE) + 1);
     for square in matrix.chunks_exact_mut(2 * SIDE) {
         let (upper, lower) = square.split_at_mut(SIDE);
@@ -252,13 +216,13 @@ fn swap_quarters<const SIDE: usize>(matrix: &mut [Lane; 64]) {
 }
 
 vectorised! {
-    fn load_strip(rows: &[&[u8]], strip: usize, calls: &mut [[Lane; 2]], called: &mut [Lane]) {
+    fn load_strip(rows: &[&[u8]], strip: usize, calls: &mut [[Bits; 2]], called: &mut [Bits]) {
         let words = rows.len().div_ceil(64);
-        let mut matrix = [Lane::default(); 64];
+        let mut matrix = [Bits::default(); 64];
         for (word, rows) in rows.chunks(64).enumerate() {
-            matrix[rows.len()..].fill(Lane([LOW; 8]));
+            matrix[rows.len()..].fill(Bits::splat(LOW));
             for (lane, row) in matrix.iter_mut().zip(rows) {
-                *lane = Lane::of_row(row, strip);
+                *lane = Bits::of_row(row, strip);
             }
             swap_quarters::<32>(&mut matrix);
             swap_quarters::<16>(&mut matrix);
@@ -277,15 +241,16 @@ vectorised! {
         }
     }
 
-    fn homozygous_if_complete(calls: &[[Lane; 2]], called: &[Lane], variants: usize) -> Option<[u32; PANEL]> {
-        let (mut homozygous, mut present) = (Lane::default(), Lane::default());
+    fn homozygous_if_complete(calls: &[[Bits; 2]], called: &[Bits], variants: usize) -> Option<[u32; PANEL]> {
+        let (mut homozygous, mut present) = (Bits::default(), Bits::default());
         for (calls, &called) in calls.iter().zip(called) {
             (homozygous, present) = (homozygous.add_count(calls[0]), present.add_count(called));
         }
         (present.0 == [variants as u64; PANEL]).then(|| homozygous.0.map(|count| count as u32))
     }
 
-    fn compare_pair(all: &Panels, samples: [usize; 2]) -> Overlap {
+    /// Compares two samples.
+    pub fn compare_pair(all: &Panels, samples: [usize; 2]) -> Overlap {
         let [(a, a_called), (b, b_called)] = samples.map(|sample| all.panel(sample / PANEL));
         let [i, j] = samples.map(|sample| sample % PANEL);
         let mut overlap = Overlap::default();
@@ -301,7 +266,9 @@ vectorised! {
         overlap
     }
 
-    fn any_related(tile: &Tile, cutoff: f32, slack: f32) -> bool {
+    /// Whether any pair's KING kinship is above `cutoff - slack / √h`, where h is the heterozygous
+    /// calls of the sample that has fewer.
+    pub fn any_related(tile: &OverlapTile, cutoff: f32, slack: f32) -> bool {
         let mut related = 0;
         for pair in 0..PANEL * PANEL {
             let overlap = tile.get(pair);

@@ -1,7 +1,7 @@
 //! Taking some samples out of a row, in any order.
 
 use super::word;
-use crate::kernel::{Width, vectorised};
+use crate::kernel::{Width, simd::vectorised};
 
 /// Copies chosen samples from row to row.
 #[derive(Clone, Debug)]
@@ -28,45 +28,23 @@ impl SamplePicker {
 
     /// Appends the chosen calls of a packed row.
     pub fn pick_packed(&self, row: &[u8], out: &mut Vec<u8>) {
-        match self.width.usable() {
-            // SAFETY: `usable` returns only a width whose instructions the machine has.
-            #[cfg(target_arch = "x86_64")]
-            Width::Avx2 | Width::Avx512 => unsafe { pick_bmi(&self.steps, row, out) },
-            _ => pick_with(&self.steps, row, out, extract),
+        pick(self.width, &self.steps, row, out);
+    }
+}
+
+vectorised! {
+    fn pick<S: Simd>(simd: S, steps: &[(usize, u64)], row: &[u8], out: &mut Vec<u8>) {
+        let (mut pending, mut filled) = (0_u64, 0);
+        for &(index, mask) in steps {
+            let calls = simd.extract_bits(word(row, index), mask);
+            pending |= calls << filled;
+            let free = 64 - filled;
+            filled += mask.count_ones();
+            if filled >= 64 {
+                out.extend(pending.to_le_bytes());
+                (pending, filled) = (calls.unbounded_shr(free), filled - 64);
+            }
         }
+        out.extend(&pending.to_le_bytes()[..filled.div_ceil(8) as usize]);
     }
 }
-
-#[inline(always)]
-fn pick_with(steps: &[(usize, u64)], row: &[u8], out: &mut Vec<u8>, extract: impl Fn(u64, u64) -> u64) {
-    let (mut pending, mut filled) = (0_u64, 0);
-    for &(index, mask) in steps {
-        let calls = extract(word(row, index), mask);
-        pending |= calls << filled;
-        let room = 64 - filled;
-        filled += mask.count_ones();
-        if filled >= 64 {
-            out.extend(pending.to_le_bytes());
-            (pending, filled) = (calls.unbounded_shr(room), filled - 64);
-        }
-    }
-    out.extend(&pending.to_le_bytes()[..filled.div_ceil(8) as usize]);
-}
-
-/// The bits of `word` under `mask`, closed up, a run at a time.
-fn extract(word: u64, mut mask: u64) -> u64 {
-    let (mut bits, mut filled) = (0, 0);
-    while mask != 0 {
-        let start = mask.trailing_zeros();
-        let length = (mask >> start).trailing_ones();
-        let run = u64::MAX >> (64 - length);
-        bits |= (word >> start & run) << filled;
-        filled += length;
-        mask &= !(run << start);
-    }
-    bits
-}
-
-vectorised!(avx2: fn pick_bmi(steps: &[(usize, u64)], row: &[u8], out: &mut Vec<u8>) {
-    pick_with(steps, row, out, |word, mask| std::arch::x86_64::_pext_u64(word, mask));
-});

@@ -1,8 +1,8 @@
 //! Each kernel against plain loops over dosages, at every width.
 
-use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+use proptest::{collection::vec, prelude::*};
 
-use super::*;
+use super::{linkage::CorrelationSums, *};
 use crate::kernel::Width;
 
 /// The 2-bit codes of some variants, with none, few or many missing.
@@ -36,9 +36,9 @@ fn called_in_both(a: &[u8], b: &[u8]) -> Vec<[i64; 2]> {
     a.iter().zip(b).filter_map(|(&a, &b)| Some([dosage(a)?, dosage(b)?])).collect()
 }
 
-fn plain_moments(pairs: &[[i64; 2]], value: impl Fn(i64) -> i64) -> Moments {
+fn plain_moments(pairs: &[[i64; 2]], value: impl Fn(i64) -> i64) -> CorrelationSums {
     let sum = |term: fn(i64, i64) -> i64| pairs.iter().map(|&[x, y]| term(value(x), value(y))).sum();
-    Moments {
+    CorrelationSums {
         samples: pairs.len() as i64,
         sums: [sum(|x, _| x), sum(|_, y| y)],
         squares: [sum(|x, _| x * x), sum(|_, y| y * y)],
@@ -59,7 +59,7 @@ fn plain_overlap(rows: &[Vec<u8>], samples: [usize; 2]) -> Overlap {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::kernel::tree::seeded(24))]
 
     #[test]
     fn diploid_text_is_packed_and_any_other_refused(
@@ -136,7 +136,7 @@ proptest! {
             let (mut picker, mut picked) = (SamplePicker::new(&chosen), Vec::new());
             picker.width = width;
             picker.pick_packed(&pack(&rows[0], 3), &mut picked);
-            prop_assert_eq!(picked, pack(&crate::data::pick(&rows[0], &chosen), 0));
+            prop_assert_eq!(picked, pack(&chosen.iter().map(|&sample| rows[0][sample]).collect::<Vec<_>>(), 0));
         }
     }
 
@@ -147,8 +147,8 @@ proptest! {
         let (a, b) = (widen(&rows[0]), widen(&rows[1]));
         for width in Width::available() {
             let mut bits = [BitRow::default(), BitRow::default()];
-            bits.iter_mut().zip(&rows).for_each(|(bits, row)| bits.load(width, &pack(row, padding), row.len()));
-            prop_assert_eq!(bits[0].moments(width, &bits[1]), plain_moments(&pairs, |dosage| dosage - 1));
+            bits.iter_mut().zip(&rows).for_each(|(bits, row)| load_bits(width, bits, &pack(row, padding), row.len()));
+            prop_assert_eq!(bit_moments(width, &bits[0], &bits[1]), plain_moments(&pairs, |dosage| dosage - 1));
             prop_assert_eq!(ByteRow::new(width, &a).moments(width, &ByteRow::new(width, &b)), plain_moments(&pairs, |dosage| 120 * dosage));
             prop_assert_eq!(byte_differences(width, &a, &b, false), (gaps(1), pairs.len() as u32));
             prop_assert_eq!(byte_differences(width, &a, &b, true), (gaps(2), pairs.len() as u32));
@@ -164,17 +164,17 @@ proptest! {
         let real = pairs.filter(|(_, pair)| pair.iter().all(|&sample| sample < samples));
         let expected: Vec<_> = real.map(|(place, pair)| (place, pair, plain_overlap(&rows, pair))).collect();
         for width in Width::available() {
-            let (mut panels, mut tile) = (Panels::default(), Tile::default());
+            let (mut panels, mut tile) = (Panels::default(), OverlapTile::default());
             panels.load(width, &packed.iter().map(Vec::as_slice).collect::<Vec<_>>(), samples);
-            panels.compare(width, at, &mut tile);
+            compare_panels(width, &panels, at, &mut tile);
             for &(place, pair, overlap) in &expected {
-                prop_assert_eq!((tile.get(place), panels.compare_pair(width, pair)), (overlap, overlap));
+                prop_assert_eq!((tile.get(place), compare_pair(width, &panels, pair)), (overlap, overlap));
             }
             let is_related = |overlap: Overlap| {
                 let heterozygous = overlap.fewer_heterozygous() as f32;
                 0.5 - (overlap.adjacent() + 4 * overlap.opposite) as f32 / (4.0 * heterozygous) > cutoff - 0.5 / heterozygous.sqrt()
             };
-            prop_assert_eq!(tile.any_related(width, cutoff, 0.5), (0..PANEL * PANEL).any(|place| is_related(tile.get(place))));
+            prop_assert_eq!(any_related(width, &tile, cutoff, 0.5), (0..PANEL * PANEL).any(|place| is_related(tile.get(place))));
         }
     }
 }

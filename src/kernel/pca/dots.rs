@@ -3,15 +3,18 @@
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::*;
 
-use super::{COLUMNS, DEPTH, Lanes};
-use crate::kernel::{Width, vectorised};
+use super::{COLUMNS, DEPTH, ThinRow};
+use crate::kernel::{
+    Width,
+    simd::{Instructions, ROUNDER, larger, with_instructions},
+};
 
 /// The rows that one call multiplies.
 pub const STRIP: usize = 8;
 /// The largest number whose two base-256 digits are both signed bytes.
 const LARGEST: f32 = 32_639.0;
 
-type Sums = [[i32; COLUMNS]; STRIP];
+type Dots = [[i32; COLUMNS]; STRIP];
 
 /// Four rows of a factor. AVX-512 has their low bytes, then their high bytes; the other widths have
 /// rows 0 and 2 as pairs of `i16`, then rows 1 and 3.
@@ -21,25 +24,26 @@ struct Quad([[u32; COLUMNS]; 2]);
 
 /// Up to [`DEPTH`] rows of a thin matrix, each column rounded to whole multiples of its own step.
 pub struct Factor {
+    /// No wider than the machine, since it decides the layout of `quads`.
     width: Width,
     quads: [Quad; DEPTH / 4],
     used: usize,
-    steps: Lanes,
+    steps: ThinRow,
     /// The sum of the rounded rows, each times its weight.
-    total: Lanes,
+    total: ThinRow,
 }
 
 impl Factor {
     #[inline(always)]
-    pub fn new(width: Width, rows: &[Lanes], weight: impl Fn(usize) -> f32) -> Self {
+    pub fn new(width: Width, rows: &[ThinRow], weight: impl Fn(usize) -> f32) -> Self {
         let mut largest = [1e-30f32; COLUMNS];
         for row in rows {
             for (largest, x) in largest.iter_mut().zip(row) {
-                *largest = if x.abs() > *largest { x.abs() } else { *largest };
+                *largest = larger(x.abs(), *largest);
             }
         }
         let mut factor = Self {
-            width: width.usable(),
+            width: width.min(Width::widest()),
             quads: [Quad([[0; COLUMNS]; 2]); DEPTH / 4],
             used: rows.len().div_ceil(4),
             steps: largest.map(|x| x / LARGEST),
@@ -53,9 +57,7 @@ impl Factor {
     }
 
     #[inline(always)]
-    fn put(&mut self, index: usize, row: &Lanes, per_step: &Lanes, weight: f32) {
-        // Adding 1.5 × 2²³ leaves the nearest integer in a float's low bits.
-        const ROUNDER: f32 = 12_582_912.0;
+    fn put(&mut self, index: usize, row: &ThinRow, per_step: &ThinRow, weight: f32) {
         let (Quad(quad), place) = (&mut self.quads[index / 4], index % 4);
         let mut rounded = [0u32; COLUMNS];
         for column in 0..COLUMNS {
@@ -78,16 +80,14 @@ impl Factor {
     /// The products of [`STRIP`] rows of bytes with this factor. The four bytes that row `r` has
     /// for quad `q` are `words[r * ROW + q * QUAD]`.
     #[inline(always)]
-    fn dots<const ROW: usize, const QUAD: usize>(&self, words: &[u32]) -> Sums {
+    fn dots<const ROW: usize, const QUAD: usize>(&self, words: &[u32]) -> Dots {
         let quads = &self.quads[..self.used];
-        assert!(words.len() > (STRIP - 1) * ROW + self.used.saturating_sub(1) * QUAD);
-        // SAFETY: the width is usable, and every word that is read was just shown to exist.
-        match self.width {
+        match self.width.instructions() {
             #[cfg(target_arch = "x86_64")]
-            Width::Avx512 => unsafe { avx512::<ROW, QUAD>(words.as_ptr(), quads) },
+            Instructions::Avx512(simd) => avx512::<ROW, QUAD>(simd, words, quads),
             #[cfg(target_arch = "x86_64")]
-            Width::Avx2 => unsafe { avx2::<ROW, QUAD>(words.as_ptr(), quads) },
-            _ => plain::<ROW, QUAD>(words, quads),
+            Instructions::Avx2(simd) => avx2::<ROW, QUAD>(simd, words, quads),
+            Instructions::Portable => plain::<ROW, QUAD>(words, quads),
         }
     }
 
@@ -97,7 +97,7 @@ impl Factor {
         &self,
         words: &[u32],
         centres: &[f32; STRIP],
-        out: &mut [Lanes; STRIP],
+        out: &mut [ThinRow; STRIP],
     ) {
         let sums = self.dots::<ROW, QUAD>(words);
         for row in 0..STRIP {
@@ -109,7 +109,8 @@ impl Factor {
     }
 }
 
-fn plain<const ROW: usize, const QUAD: usize>(words: &[u32], quads: &[Quad]) -> Sums {
+#[inline(always)]
+fn plain<const ROW: usize, const QUAD: usize>(words: &[u32], quads: &[Quad]) -> Dots {
     let pair = |word: u32, a: u8, b: u8| {
         i32::from(word as i16) * i32::from(a) + i32::from((word >> 16) as i16) * i32::from(b)
     };
@@ -125,16 +126,17 @@ fn plain<const ROW: usize, const QUAD: usize>(words: &[u32], quads: &[Quad]) -> 
     })
 }
 
-vectorised!(avx512:
-    unsafe fn avx512<const ROW: usize, const QUAD: usize>(words: *const u32, quads: &[Quad]) -> Sums {
+with_instructions! {
+    fn avx512<const ROW: usize, const QUAD: usize>(_simd: Avx512, words: &[u32], quads: &[Quad]) -> Dots {
+        assert!(words.len() > (STRIP - 1) * ROW + quads.len().saturating_sub(1) * QUAD);
         let mut low = [_mm512_setzero_si512(); STRIP];
         let mut high = low;
         for (index, &Quad(quad)) in quads.iter().enumerate() {
             // SAFETY: both are 128 bytes of integers.
             let digits: [__m512i; 2] = unsafe { std::mem::transmute(quad) };
             for row in 0..STRIP {
-                // SAFETY: the caller's bounds check.
-                let bytes = _mm512_set1_epi32(unsafe { *words.add(row * ROW + index * QUAD) } as i32);
+                // SAFETY: the last word was shown to exist above.
+                let bytes = _mm512_set1_epi32(unsafe { *words.get_unchecked(row * ROW + index * QUAD) } as i32);
                 low[row] = _mm512_dpbusd_epi32(low[row], bytes, digits[0]);
                 high[row] = _mm512_dpbusd_epi32(high[row], bytes, digits[1]);
             }
@@ -145,10 +147,9 @@ vectorised!(avx512:
         // SAFETY: both are 512 bytes of integers.
         unsafe { std::mem::transmute(low) }
     }
-);
 
-vectorised!(avx2:
-    unsafe fn avx2<const ROW: usize, const QUAD: usize>(words: *const u32, quads: &[Quad]) -> Sums {
+    fn avx2<const ROW: usize, const QUAD: usize>(_simd: Avx2, words: &[u32], quads: &[Quad]) -> Dots {
+        assert!(words.len() > (STRIP - 1) * ROW + quads.len().saturating_sub(1) * QUAD);
         let mut out = [[_mm256_setzero_si256(); 2]; STRIP];
         // Four rows at a time fill the sixteen registers.
         for first in [0, 4] {
@@ -157,8 +158,8 @@ vectorised!(avx2:
                 // SAFETY: both are 128 bytes of integers.
                 let [even, odd]: [[__m256i; 2]; 2] = unsafe { std::mem::transmute(quad) };
                 for (row, sums) in sums.iter_mut().enumerate() {
-                    // SAFETY: the caller's bounds check.
-                    let word = unsafe { *words.add((first + row) * ROW + index * QUAD) };
+                    // SAFETY: the last word was shown to exist above.
+                    let word = unsafe { *words.get_unchecked((first + row) * ROW + index * QUAD) };
                     let bytes = _mm256_set1_epi32(word as i32);
                     let even_bytes = _mm256_and_si256(bytes, _mm256_set1_epi16(0xff));
                     let odd_bytes = _mm256_srli_epi16::<8>(bytes);
@@ -176,4 +177,4 @@ vectorised!(avx2:
         // SAFETY: both are 512 bytes of integers.
         unsafe { std::mem::transmute(out) }
     }
-);
+}

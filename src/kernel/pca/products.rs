@@ -3,13 +3,12 @@
 use bytemuck::{cast, cast_slice};
 
 use super::{
-    COLUMNS, DEPTH, Lanes,
+    COLUMNS, DEPTH, ThinRow,
     dots::{Factor, STRIP},
-    padded, prefetch,
 };
-use crate::{
-    data::Coding,
-    kernel::{Width, vectorised},
+use crate::kernel::{
+    Coding, Width,
+    simd::{Vector, padded, prefetch, vectorised},
 };
 
 /// One variant's calls and how they are read: as a byte, less `centre`.
@@ -41,9 +40,6 @@ impl<'a> Row<'a> {
 
 /// 64 expanded calls, or 16 words of four.
 type Line = [u32; 16];
-
-#[repr(align(64))]
-struct Aligned<T>(T);
 
 /// Expands 2-bit calls. Line `k` has the `k`th call of each byte.
 #[inline(always)]
@@ -78,16 +74,16 @@ fn sample_at(coding: Coding, position: usize, line: usize) -> usize {
 }
 
 /// A thin matrix with a row a sample, made ready for [`over_samples`].
-pub struct Panel {
+pub struct SampleWeights {
     width: Width,
     coding: Coding,
     factors: Vec<Factor>,
 }
 
-impl Panel {
+impl SampleWeights {
     /// Rounds `rows`, to multiply genotypes that are coded as `coding`.
-    pub fn new(width: Width, coding: Coding, rows: &[Lanes]) -> Self {
-        let factor = |rows: &[Lanes]| {
+    pub fn new(width: Width, coding: Coding, rows: &[ThinRow]) -> Self {
+        let factor = |rows: &[ThinRow]| {
             let row_at = |position| rows.get(sample_at(coding, position, 64)).copied().unwrap_or_default();
             Factor::new(width, &std::array::from_fn::<_, DEPTH, _>(row_at), |_| 1.0)
         };
@@ -95,18 +91,11 @@ impl Panel {
     }
 }
 
-/// For each row, the sum over samples of its call times the sample's row of the panel.
-pub fn over_samples(rows: &[Row], panel: &Panel) -> Vec<Lanes> {
+/// For each row, the sum over samples of its call times the sample's weights.
+pub fn over_samples(rows: &[Row], by_sample: &SampleWeights) -> Vec<ThinRow> {
     let mut out = vec![[0.0; COLUMNS]; rows.len()];
-    add_over_samples(panel.width, rows, panel, &mut out);
+    add_over_samples(by_sample.width, rows, by_sample, &mut out);
     out
-}
-
-/// Adds to each sample's row of `out` the sum over `rows` of its call times that row's weights.
-/// The rows, [`DEPTH`] at most, are all read in the same way.
-pub fn add_over_variants(width: Width, coding: Coding, rows: &[Row], weights: &[Lanes], out: &mut [Lanes]) {
-    assert!(rows.len() == weights.len() && rows.len() <= DEPTH);
-    add_tiles_of_samples(width, width, coding, rows, weights, out);
 }
 
 /// 64 bytes of each of four rows, as one word for each place.
@@ -150,11 +139,11 @@ fn expand_along(coding: Coding, row: &Row, start: usize) -> [Line; 4] {
 }
 
 vectorised! {
-    fn add_over_samples(rows: &[Row], panel: &Panel, out: &mut [Lanes]) {
+    fn add_over_samples<S: Simd>(_simd: S, rows: &[Row], by_sample: &SampleWeights, out: &mut [ThinRow]) {
         // This many factors stay in the second-level cache while the rows go by.
         const BAND: usize = 32;
-        let Aligned(tile) = &mut Aligned([[[0; 16]; 4]; STRIP]);
-        for (band, factors) in panel.factors.chunks(BAND).enumerate() {
+        let Vector(tile) = &mut Vector([[[0; 16]; 4]; STRIP]);
+        for (band, factors) in by_sample.factors.chunks(BAND).enumerate() {
             for (strip, out) in out.chunks_mut(STRIP).enumerate() {
                 let (rows, later) = rows[strip * STRIP..].split_at(out.len());
                 let centres: [f32; STRIP] = std::array::from_fn(|r| rows.get(r).map_or(0.0, |row| row.centre));
@@ -163,10 +152,10 @@ vectorised! {
                 for (index, factor) in factors.iter().enumerate() {
                     let start = (band * BAND + index) * DEPTH;
                     for row in later.iter().take(STRIP) {
-                        prefetch(row.calls, panel.coding.row_bytes(start));
+                        prefetch(row.calls, by_sample.coding.row_bytes(start));
                     }
                     for (lines, row) in tile.iter_mut().zip(rows) {
-                        *lines = expand_along(panel.coding, row, start);
+                        *lines = expand_along(by_sample.coding, row, start);
                     }
                     factor.add_dots::<64, 1>(cast_slice(tile), &centres, &mut totals);
                 }
@@ -175,15 +164,18 @@ vectorised! {
         }
     }
 
-    fn add_tiles_of_samples(of: Width, coding: Coding, rows: &[Row], weights: &[Lanes], out: &mut [Lanes]) {
-        let factor = Factor::new(of, weights, |row| rows[row].centre);
+    /// Adds to each sample's row of `out` the sum over `rows` of its call times that row's weights.
+    /// The rows, [`DEPTH`] at most, are all read in the same way.
+    pub fn add_over_variants<S: Simd>(_simd: S, coding: Coding, rows: &[Row], weights: &[ThinRow], out: &mut [ThinRow]) {
+        assert!(rows.len() == weights.len() && rows.len() <= DEPTH);
+        let factor = Factor::new(S::WIDTH, weights, |row| rows[row].centre);
         let mut rows = rows.to_vec();
-        // The padding has no weight.
+        // Rows go by fours. The added ones have no weights, so they add nothing.
         while !rows.len().is_multiple_of(4) {
             rows.push(rows[0]);
         }
         let quads = rows.as_chunks().0;
-        let Aligned([interleaved, tile]) = &mut Aligned([[[[0; 16]; 4]; DEPTH / 4]; 2]);
+        let Vector([interleaved, tile]) = &mut Vector([[[[0; 16]; 4]; DEPTH / 4]; 2]);
         let groups_a_line = 64 / coding.row_bytes(64);
         for (index, out) in out.chunks_mut(64).enumerate() {
             let (start, group) = (index / groups_a_line * 64, index % groups_a_line);

@@ -2,8 +2,10 @@
 
 use std::hint::select_unpredictable as pick;
 
-use super::{padded, prefetch};
-use crate::{data::Coding, kernel::vectorised};
+use crate::kernel::{
+    Coding,
+    simd::{keep_in_lanes, padded, prefetch, vectorised},
+};
 
 vectorised! {
     /// How often each 2-bit code occurs among the calls whose low bit is set in `mask`.
@@ -34,10 +36,11 @@ vectorised! {
                 prefetch(row, 16 * index + 128);
                 let bytes = padded::<16>(row, 16 * index);
                 for (k, plane) in planes.iter_mut().enumerate() {
-                    for (sum, byte) in plane.iter_mut().zip(bytes) {
-                        let (low, high) = (byte & 1 << (2 * k) != 0, byte & 2 << (2 * k) != 0);
+                    keep_in_lanes();
+                    for lane in 0..16 {
+                        let (low, high) = (bytes[lane] & 1 << (2 * k) != 0, bytes[lane] & 2 << (2 * k) != 0);
                         let (if_low, unless_low) = (pick(high, levels[3], levels[1]), pick(high, levels[2], levels[0]));
-                        *sum += pick(low, if_low, unless_low);
+                        plane[lane] += pick(low, if_low, unless_low);
                     }
                 }
             }

@@ -1,16 +1,16 @@
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
-use crate::{data::Coding, kernel::Width};
+use crate::kernel::{Coding, Width};
 
 struct Case {
     coding: Coding,
     samples: usize,
     calls: Vec<Vec<u8>>,
     means: Vec<f64>,
-    thin: Vec<Lanes>,
+    thin: Vec<ThinRow>,
 }
 
 impl Case {
@@ -38,7 +38,7 @@ impl Case {
         }
     }
 
-    fn assert_sums(&self, found: &[Lanes], terms: usize, unit: f32, value: impl Fn(usize, usize) -> f32) {
+    fn assert_sums(&self, found: &[ThinRow], terms: usize, unit: f32, value: impl Fn(usize, usize) -> f32) {
         for (index, found) in found.iter().enumerate() {
             for column in [0, 7, 8, 15] {
                 let sum: f32 = (0..terms).map(|term| value(index, term) * self.thin[term][column]).sum();
@@ -53,14 +53,14 @@ fn codings() -> impl Strategy<Value = Coding> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 12, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(crate::kernel::tree::seeded(12))]
 
     #[test]
     fn sums_over_samples_match_the_definition(
         coding in codings(), samples in prop_oneof![1..700usize, 8190..8500usize], variants in 1..12usize, seed: u64,
     ) {
         let case = Case::new(coding, samples, variants, seed);
-        let product = |width| over_samples(&case.rows(false), &Panel::new(width, coding, &case.thin[..samples]));
+        let product = |width| over_samples(&case.rows(false), &SampleWeights::new(width, coding, &case.thin[..samples]));
         let plain = product(Width::Baseline);
         case.assert_sums(&plain, samples, Row::SCALE, |variant, sample| case.value(false, variant, sample));
         Width::available().for_each(|width| assert_eq!(product(width), plain));
@@ -115,7 +115,8 @@ proptest! {
 fn the_largest_sums_do_not_overflow() {
     let (calls, ones) = ([0u8; DEPTH / 4], [[1.0; COLUMNS]; DEPTH]);
     for width in Width::available() {
-        let sums = over_samples(&[Row::centred(&calls, 0.0)], &Panel::new(width, Coding::Packed, &ones));
+        let sums =
+            over_samples(&[Row::centred(&calls, 0.0)], &SampleWeights::new(width, Coding::Packed, &ones));
         assert!((sums[0][0] / (240.0 * DEPTH as f32) - 1.0).abs() < 1e-6);
     }
 }

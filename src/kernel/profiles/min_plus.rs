@@ -2,7 +2,7 @@
 
 use ndarray::{ArrayView2, ArrayViewMut2};
 
-use crate::kernel::vectorised;
+use crate::kernel::simd::{smaller, vectorised};
 
 vectorised! {
     /// Lowers `out[i][j]` to the least `a[i][k] + b[k][j]`. The rows of `out` and `b` are contiguous.
@@ -14,10 +14,9 @@ vectorised! {
             let [b0, b1, b2, b3] = [row(k), row(k + 1), row(k + 2), row(k + 3)];
             for (out, a) in out.rows_mut().into_iter().zip(a.rows()) {
                 let [a0, a1, a2, a3] = [k, k + 1, k + 2, k + 3].map(|k| a[k.min(b.nrows() - 1)]);
-                let less = |x: f32, y: f32| if x < y { x } else { y };
                 let out = out.into_slice().expect("rows are contiguous");
                 for ((((out, b0), b1), b2), b3) in out.iter_mut().zip(b0).zip(b1).zip(b2).zip(b3) {
-                    *out = less(*out, less(less(a0 + b0, a1 + b1), less(a2 + b2, a3 + b3)));
+                    *out = smaller(*out, smaller(smaller(a0 + b0, a1 + b1), smaller(a2 + b2, a3 + b3)));
                 }
             }
         }

@@ -1,12 +1,9 @@
 //! Finding the few large dot products among many.
 //!
 //! A general matrix product would pack both sides at every call, and write out results that are
-//! nearly all thrown away. Here one side stays packed, and a block is tested while it is at hand.
+//! nearly all thrown away. Here one side stays packed, and a block is tested while it is in the cache.
 
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::*;
-
-use crate::kernel::{Width, vectorised};
+use crate::kernel::simd::{Floats, Simd, Vector, Width, product_block, vectorised};
 
 /// The rows of a block.
 pub const ROWS: usize = 8;
@@ -14,91 +11,58 @@ pub const ROWS: usize = 8;
 pub const COLUMNS: usize = 48;
 
 /// The values of `COLUMNS` vectors at one position.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
-pub struct Columns(pub [f32; COLUMNS]);
+pub type Columns = Vector<f32, COLUMNS>;
 
 /// The dot products of `ROWS` vectors with `COLUMNS` others.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Block(pub [Columns; ROWS]);
-
-impl Default for Block {
-    fn default() -> Self {
-        Self([Columns([0.0; COLUMNS]); ROWS])
-    }
-}
-
-/// Fills a block in pieces of `$rows` rows and `$vectors` vectors, which stay in registers.
-macro_rules! multiply {
-    ($block:ident, $left:ident, $right:ident, $rows:literal, $vectors:literal, $lanes:literal, $splat:expr, $load:expr, $fused:expr, $store:expr) => {
-        for (rows, out) in $left.as_chunks::<$rows>().0.iter().zip($block.0.as_chunks_mut::<$rows>().0) {
-            let rows: [&[f32]; $rows] = std::array::from_fn(|row| &rows[row][..$right.len()]);
-            for first in (0..COLUMNS).step_by($vectors * $lanes) {
-                let mut sums = [[$splat(0.0); $vectors]; $rows];
-                for (at, columns) in $right.iter().enumerate() {
-                    let columns = columns.0[first..][..$vectors * $lanes].as_chunks::<$lanes>().0;
-                    let y: [_; $vectors] = std::array::from_fn(|vector| $load(columns[vector]));
-                    for row in 0..$rows {
-                        // SAFETY: each row was cut to the length of `$right`.
-                        let x = $splat(unsafe { *rows[row].get_unchecked(at) });
-                        for vector in 0..$vectors {
-                            sums[row][vector] = $fused(x, y[vector], sums[row][vector]);
-                        }
-                    }
-                }
-                for row in 0..$rows {
-                    for vector in 0..$vectors {
-                        out[row].0[first + vector * $lanes..][..$lanes]
-                            .copy_from_slice(&$store(sums[row][vector]));
-                    }
-                }
-            }
-        }
-    };
-}
-
-vectorised!(avx512: fn multiply_avx512(block: &mut Block, rows: &[&[f32]; ROWS], panel: &[Columns]) {
-    // SAFETY: the array and the vector have one size, and any bits are valid in both.
-    let load = |values: [f32; 16]| unsafe { std::mem::transmute::<[f32; 16], __m512>(values) };
-    let store = |vector: __m512| unsafe { std::mem::transmute::<__m512, [f32; 16]>(vector) };
-    multiply!(block, rows, panel, 8, 3, 16, _mm512_set1_ps, load, _mm512_fmadd_ps, store);
-});
-
-vectorised!(avx2: fn multiply_avx2(block: &mut Block, rows: &[&[f32]; ROWS], panel: &[Columns]) {
-    // SAFETY: the array and the vector have one size, and any bits are valid in both.
-    let load = |values: [f32; 8]| unsafe { std::mem::transmute::<[f32; 8], __m256>(values) };
-    let store = |vector: __m256| unsafe { std::mem::transmute::<__m256, [f32; 8]>(vector) };
-    multiply!(block, rows, panel, 4, 2, 8, _mm256_set1_ps, load, _mm256_fmadd_ps, store);
-});
-
-fn multiply_plain(block: &mut Block, rows: &[&[f32]; ROWS], panel: &[Columns]) {
-    use std::convert::identity;
-    let add_product = |x: f32, y: [f32; 4], sum: [f32; 4]| [0, 1, 2, 3].map(|lane| sum[lane] + x * y[lane]);
-    let splat = |x: f32| [x; 4];
-    multiply!(
-        block,
-        rows,
-        panel,
-        4,
-        2,
-        4,
-        splat,
-        identity,
-        |x: [f32; 4], y, sum| add_product(x[0], y, sum),
-        identity
-    );
-}
 
 impl Block {
     /// Takes the products of `rows`, each at least as long as `panel`, with the panel's vectors.
     pub fn multiply(&mut self, width: Width, rows: &[&[f32]; ROWS], panel: &[Columns]) {
-        // SAFETY: `usable` returns only a width whose instructions the machine has.
-        match width.usable() {
-            #[cfg(target_arch = "x86_64")]
-            Width::Avx512 => unsafe { multiply_avx512(self, rows, panel) },
-            #[cfg(target_arch = "x86_64")]
-            Width::Avx2 => unsafe { multiply_avx2(self, rows, panel) },
-            _ => multiply_plain(self, rows, panel),
+        multiply(width, self, rows, panel);
+    }
+}
+
+vectorised! {
+    fn multiply<S: Simd>(simd: S, block: &mut Block, rows: &[&[f32]; ROWS], panel: &[Columns]) {
+        match S::WIDTH {
+            Width::Avx512 => multiply_in_pieces::<S, 8, 3>(simd, block, rows, panel),
+            _ => multiply_in_pieces::<S, 4, 2>(simd, block, rows, panel),
+        }
+    }
+}
+
+/// Fills a block in pieces of `HEIGHT` rows by `VECTORS` registers.
+#[inline(always)]
+fn multiply_in_pieces<S: Simd, const HEIGHT: usize, const VECTORS: usize>(
+    simd: S,
+    block: &mut Block,
+    rows: &[&[f32]; ROWS],
+    panel: &[Columns],
+) {
+    for (rows, out) in rows.as_chunks::<HEIGHT>().0.iter().zip(block.0.as_chunks_mut::<HEIGHT>().0) {
+        assert!(rows.iter().all(|row| row.len() >= panel.len()));
+        // SAFETY: `at` is below the panel's length, and no row is shorter.
+        let left = |row: usize, at: usize| unsafe { *rows[row].get_unchecked(at) };
+        for piece in 0..COLUMNS / (VECTORS * S::FLOATS) {
+            let start = |vector: usize| (piece * VECTORS + vector) * S::FLOATS;
+            let sums = product_block::<S, HEIGHT, VECTORS>(
+                simd,
+                panel.len(),
+                left,
+                #[inline(always)]
+                |at, right| {
+                    for (vector, right) in right.iter_mut().enumerate() {
+                        *right = simd.floats(&panel[at].0[start(vector)..]);
+                    }
+                },
+            );
+            for (sums, out) in sums.iter().zip(&mut *out) {
+                for (vector, sum) in sums.iter().enumerate() {
+                    sum.store(&mut out.0[start(vector)..]);
+                }
+            }
         }
     }
 }
@@ -124,7 +88,8 @@ vectorised! {
                 sums[lane] += a[lane] * b[lane];
             }
         }
-        std::hint::black_box(sums).into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+        let whole: f32 = std::hint::black_box(sums).iter().sum();
+        a_rest.iter().zip(b_rest).fold(whole, |sum, (a, b)| sum + a * b)
     }
 }
 
@@ -132,20 +97,20 @@ vectorised! {
 mod tests {
     use std::array::from_fn;
 
-    use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+    use proptest::{collection::vec, prelude::*};
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 16, ..ProptestConfig::default() })]
+        #![proptest_config(crate::kernel::tree::seeded(16))]
 
         #[test]
         fn every_width_agrees_with_a_plain_loop(values in vec(-9..9_i8, 150), length in 0..40_usize) {
             let values: Vec<f32> = values.into_iter().map(f32::from).collect();
             let vector = |index: usize| &values[index..][..length];
             let product = |a, b| vector(a).iter().zip(vector(b)).map(|(a, b)| a * b).sum::<f32>();
-            let panel: Vec<Columns> = (0..length).map(|at| Columns(from_fn(|column| vector(50 + column)[at]))).collect();
-            let (row_floors, column_floors) = (from_fn(|row| 9.0 * values[row]), Columns(from_fn(|at| values[at])));
+            let panel: Vec<Columns> = (0..length).map(|at| Columns::from_fn(|column| vector(50 + column)[at])).collect();
+            let (row_floors, column_floors) = (from_fn(|row| 9.0 * values[row]), Columns::from_fn(|at| values[at]));
             for width in Width::available() {
                 let mut block = Block::default();
                 block.multiply(width, &from_fn(vector), &panel);

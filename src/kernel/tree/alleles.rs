@@ -1,6 +1,6 @@
 //! Counting the calls of groups of samples in a row of packed genotypes.
 
-use crate::kernel::vectorised;
+use crate::kernel::simd::vectorised;
 
 /// 256 packed calls.
 pub type Calls = [u64; 8];

@@ -1,7 +1,7 @@
 //! Huge pages for large matrices.
 
 /// Asks Linux to back memory that is not yet touched with huge pages. Reading a matrix's column
-/// otherwise misses the address cache at every row. The system is free to refuse.
+/// otherwise misses the TLB at every row. The system is free to refuse.
 pub fn prefer_huge_pages<T>(memory: &mut [T]) {
     const HUGE_PAGE: usize = 2 << 20;
     let start = memory.as_mut_ptr().cast::<u8>();

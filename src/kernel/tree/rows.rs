@@ -1,6 +1,6 @@
 //! Passes over one row of a distance matrix.
 
-use crate::kernel::vectorised;
+use crate::kernel::simd::{smaller, vectorised};
 
 /// Enough independent values to fill four vectors of the widest kind.
 const LANES: usize = 32;
@@ -28,8 +28,13 @@ fn fold_lanes<T: Copy>(
 
 #[inline(always)]
 fn least_of<T: Copy + Into<f64>>(values: &[T], offsets: &[f64]) -> f64 {
-    let lesser = |a, b| if b < a { b } else { a };
-    fold_lanes(values, offsets, f64::INFINITY, |value, offset| value.into() - offset, lesser)
+    fold_lanes(
+        values,
+        offsets,
+        f64::INFINITY,
+        |value, offset| value.into() - offset,
+        |least, x| smaller(x, least),
+    )
 }
 
 /// The first `j` at which `row[j] - offsets[j]` is `value`.

@@ -1,10 +1,6 @@
 //! Counting the sites at which aligned sequences differ.
 
-use crate::kernel::{
-    Width,
-    genotypes::lanes::{Lane, Words},
-    vectorised,
-};
+use crate::kernel::simd::{Simd, Vector, Words, flag_bits, vectorised};
 
 /// The sequences that are compared at once, one a vector lane.
 pub const BUNDLE: usize = 8;
@@ -24,19 +20,21 @@ pub struct SiteCounts {
 }
 
 #[inline(always)]
-fn compare_planes<W: Words, const PLANES: usize>(
+fn compare_planes<S: Simd, const PLANES: usize>(
+    simd: S,
     ours: &[Plane],
     lane: usize,
     theirs: &[Plane],
 ) -> SiteCounts {
-    let mut totals = [W::splat(0); 3];
+    let mut totals = [simd.splat_word(0); 3];
     for (ours, theirs) in ours.as_chunks::<PLANES>().0.iter().zip(theirs.as_chunks::<PLANES>().0) {
-        // Two bits are alike where one differs from the other's opposite.
-        let shared = W::splat(ours[0][lane]).and(W::load(&Lane(theirs[0])));
-        let first = shared.where_unequal(W::splat(!ours[1][lane]), W::load(&Lane(theirs[1])));
+        // Our bits are inverted, so `where_unequal` keeps the sites at which the two codes agree.
+        let shared = simd.splat_word(ours[0][lane]).and(simd.words(&Vector(theirs[0])));
+        let first = shared.where_unequal(simd.splat_word(!ours[1][lane]), simd.words(&Vector(theirs[1])));
         let mut alike = first;
-        for (ours, &theirs) in ours.iter().zip(theirs).skip(2) {
-            alike = alike.where_unequal(W::splat(!ours[lane]), W::load(&Lane(theirs)));
+        for plane in 2..PLANES {
+            alike =
+                alike.where_unequal(simd.splat_word(!ours[plane][lane]), simd.words(&Vector(theirs[plane])));
         }
         totals = [totals[0].add_count(shared), totals[1].add_count(first), totals[2].add_count(alike)];
     }
@@ -45,48 +43,21 @@ fn compare_planes<W: Words, const PLANES: usize>(
     SiteCounts { shared, different: unlike(alike), first_bit: unlike(first) }
 }
 
-#[inline(always)]
-fn compare<W: Words>(ours: &[Plane], lane: usize, theirs: &[Plane], planes: usize) -> SiteCounts {
-    match planes {
-        3 => compare_planes::<W, 3>(ours, lane % BUNDLE, theirs),
-        6 => compare_planes::<W, 6>(ours, lane % BUNDLE, theirs),
-        _ => unreachable!("codes have two bits or five"),
-    }
-}
-
-vectorised!(avx512: fn compare_avx512(ours: &[Plane], lane: usize, theirs: &[Plane], planes: usize) -> SiteCounts {
-    compare::<std::arch::x86_64::__m512i>(ours, lane, theirs, planes)
-});
-vectorised!(avx2: fn compare_avx2(ours: &[Plane], lane: usize, theirs: &[Plane], planes: usize) -> SiteCounts {
-    compare::<[std::arch::x86_64::__m256i; 2]>(ours, lane, theirs, planes)
-});
-
-/// Compares sequence `lane` of one bundle with all of another. Each 64 sites take 3 planes (for
-/// bases) or 6 (for amino acids): one that marks the letters, then the bits of their codes.
-pub fn compare_sites(
-    width: Width,
-    ours: &[Plane],
-    lane: usize,
-    theirs: &[Plane],
-    planes: usize,
-) -> SiteCounts {
-    // SAFETY: `usable` returns only a width whose instructions the machine has.
-    match width.usable() {
-        #[cfg(target_arch = "x86_64")]
-        Width::Avx512 => unsafe { compare_avx512(ours, lane, theirs, planes) },
-        #[cfg(target_arch = "x86_64")]
-        Width::Avx2 => unsafe { compare_avx2(ours, lane, theirs, planes) },
-        _ => compare::<Lane>(ours, lane, theirs, planes),
+vectorised! {
+    /// Compares sequence `lane` of one bundle with all of another. Each 64 sites take 3 planes (for
+    /// bases) or 6 (for amino acids): one that marks the letters, then the bits of their codes.
+    pub fn compare_sites<S: Simd>(simd: S, ours: &[Plane], lane: usize, theirs: &[Plane], planes: usize) -> SiteCounts {
+        match planes {
+            3 => compare_planes::<S, 3>(simd, ours, lane % BUNDLE, theirs),
+            6 => compare_planes::<S, 6>(simd, ours, lane % BUNDLE, theirs),
+            _ => unreachable!("codes have two bits or five"),
+        }
     }
 }
 
 /// Bit `bit` of each of 64 bytes.
 pub fn bit_plane(bytes: &[u8; 64], bit: usize) -> u64 {
-    // The product moves the lowest bit of each byte to the top byte, in order.
-    let gather = |eight: &[u8; 8]| {
-        (u64::from_le_bytes(*eight) >> bit & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56
-    };
-    bytes.as_chunks::<8>().0.iter().rev().fold(0, |plane, eight| plane << 8 | gather(eight))
+    flag_bits(Vector(*bytes).map(|byte| byte >> bit & 1).0)
 }
 
 #[cfg(test)]
@@ -94,7 +65,7 @@ mod tests {
     use proptest::{collection::vec, prelude::*};
 
     use super::*;
-    use crate::kernel::tree::seeded;
+    use crate::kernel::{Width, tree::seeded};
 
     proptest! {
         #![proptest_config(seeded(8))]

@@ -1,10 +1,7 @@
 //! Negative log-likelihoods and their gradients, less the terms that depend on the data alone.
 
-use super::{
-    LANES,
-    math::{exp, gamma_remainders, larger, ln, unless_missing},
-};
-use crate::kernel::vectorised;
+use super::LANES;
+use crate::kernel::simd::{exp, larger, ln, unless_missing, vectorised};
 
 /// A tile of observations, with the decoder's predictions for it.
 pub struct Tile<'a> {
@@ -44,6 +41,25 @@ fn sweep<P: Copy>(tile: Tile, prepare: impl Fn(f32) -> P, cell: impl Fn(P, f32, 
             spread_gradient[sample] = unless_missing(values[sample], for_spread);
         }
     }
+}
+
+/// What Stirling's formula leaves of `ln Γ(x)`, and `ψ(x) - ln x`. Both shrink as `x` grows, so
+/// differences of them keep the precision that differences of `ln Γ` lose.
+#[inline(always)]
+fn gamma_remainders(x: f32) -> (f32, f32) {
+    let small = x < 3.0;
+    let shifted = if small { x + 3.0 } else { x };
+    let inverse = 1.0 / shifted;
+    let square = inverse * inverse;
+    let stirling = inverse * (1.0 / 12.0 - square * (1.0 / 360.0 - square * (1.0 / 1260.0)));
+    let digamma = -0.5 * inverse - square * (1.0 / 12.0 - square * (1.0 / 120.0 - square * (1.0 / 252.0)));
+
+    // Γ(x + 3) = x (x + 1) (x + 2) Γ(x) carries both back to a small x.
+    let rising = x * (x + 1.0) * (x + 2.0);
+    let ratio = ln(shifted / x);
+    let stirling_shift = (x - 0.5) * ratio + ln(shifted * shifted * shifted / rising) - 3.0;
+    let digamma_shift = ratio - (x * (3.0 * x + 6.0) + 2.0) / rising;
+    (stirling + if small { stirling_shift } else { 0.0 }, digamma + if small { digamma_shift } else { 0.0 })
 }
 
 vectorised! {

@@ -1,6 +1,6 @@
 //! All pairs of the points of one batch.
 
-use crate::kernel::vectorised;
+use crate::kernel::simd::vectorised;
 
 /// How many neighbours [`nearest`] finds.
 pub const NEIGHBOURS: usize = 3;

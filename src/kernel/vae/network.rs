@@ -1,7 +1,6 @@
 //! The activation and the optimiser.
 
-use super::math::{exp, larger, rough_inverse_root, smaller};
-use crate::kernel::vectorised;
+use crate::kernel::simd::{exp, larger, rough_inverse_root, smaller, vectorised};
 
 /// One step of Adam (Kingma and Ba 2015), with its bias corrections folded into the rate.
 #[derive(Clone, Copy, Debug)]

@@ -1,18 +1,14 @@
 //! Each kernel against its textbook formula, at every width.
 
 use ndarray::{Array2, ShapeBuilder};
-use proptest::{
-    collection::vec,
-    prelude::*,
-    test_runner::{Config, RngSeed},
-};
+use proptest::{collection::vec, prelude::*};
 use statrs::{
     distribution::{Discrete, NegativeBinomial},
     function::gamma::{digamma, ln_gamma},
 };
 
 use super::*;
-use crate::{data::Coding, kernel::Width};
+use crate::kernel::{Coding, Width};
 
 const SAMPLES: usize = 2 * LANES;
 
@@ -61,7 +57,7 @@ fn check_likelihood(
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::kernel::tree::seeded(24))]
 
     #[test]
     fn binomial_is_the_cross_entropy_of_two_draws(rows in cells((0..=4).prop_map(|n| n as f32 / 2.0))) {
@@ -109,8 +105,8 @@ proptest! {
         let b = Array2::from_shape_fn((depth, columns), |(k, j)| k as f32 - j as f32);
         for width in Width::available() {
             let mut out = Array2::ones((rows, columns));
-            multiply(width, out.view_mut(), Outcome::Replace, a.view(), b.view(), [&[0.0; 99]]);
-            multiply(width, out.view_mut(), Outcome::Add, a.view(), b.view(), []);
+            multiply(width, out.view_mut(), Accum::Replace, a.view(), b.view(), [&[0.0; 99]]);
+            multiply(width, out.view_mut(), Accum::Add, a.view(), b.view(), []);
             prop_assert_eq!(out, a.dot(&b) * 2.0);
         }
     }

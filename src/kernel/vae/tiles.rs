@@ -1,10 +1,7 @@
 //! From stored calls to tiles, and sums along a tile's rows.
 
-use super::{
-    LANES,
-    math::{total, unless_missing},
-};
-use crate::kernel::vectorised;
+use super::LANES;
+use crate::kernel::simd::{Vector, unless_missing, vectorised};
 
 /// The variants of one sample that a `u32` holds.
 pub const CALLS_PER_WORD: usize = 16;
@@ -46,30 +43,25 @@ vectorised! {
     /// The sum of each row.
     pub fn row_sums(tile: &[f32], sums: &mut [f32]) {
         for (row, sum) in tile.chunks_exact(tile.len() / sums.len()).zip(sums) {
-            let mut lanes = [0.0; LANES];
-            for cells in row.as_chunks::<LANES>().0 {
-                for lane in 0..LANES {
-                    lanes[lane] += cells[lane];
-                }
+            let mut lanes = Vector::default();
+            for &cells in row.as_chunks::<LANES>().0 {
+                lanes = lanes + Vector(cells);
             }
-            *sum = total(lanes);
+            *sum = lanes.sum();
         }
     }
 
     /// Adds the number of values present, their sum and their sum of squares to each row's moments.
     pub fn add_moments(tile: &[f32], moments: &mut [[f64; 3]]) {
         for (row, moments) in tile.chunks_exact(tile.len() / moments.len()).zip(moments) {
-            let [mut count, mut sum, mut squares] = [[0.0; LANES]; 3];
-            for cells in row.as_chunks::<LANES>().0 {
-                for lane in 0..LANES {
-                    let value = unless_missing(cells[lane], cells[lane]);
-                    count[lane] += unless_missing(cells[lane], 1.0);
-                    sum[lane] += value;
-                    squares[lane] += value * value;
-                }
+            let [mut count, mut sum, mut squares] = [Vector([0.0; LANES]); 3];
+            for &cells in row.as_chunks::<LANES>().0 {
+                let present = Vector(cells).map(|cell| unless_missing(cell, 1.0));
+                let values = Vector(cells).map(|cell| unless_missing(cell, cell));
+                (count, sum, squares) = (count + present, sum + values, squares + values.squared());
             }
             for (moment, lanes) in moments.iter_mut().zip([count, sum, squares]) {
-                *moment += f64::from(total(lanes));
+                *moment += f64::from(lanes.sum());
             }
         }
     }

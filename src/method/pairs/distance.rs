@@ -18,7 +18,7 @@ use crate::{
 
 /// The byte of one allele of a diploid, which is the unit of the sums.
 const ALLELE: u64 = Coding::BYTE_SCALE as u64 / 2;
-/// What a pair of the current stripe takes.
+/// The bytes that each pair of the current stripe takes.
 const WORKING_BYTES: usize = size_of::<Overlap>() + size_of::<Cell>();
 /// The variants in a block of byte calls.
 const BYTE_BLOCK: usize = 4096;

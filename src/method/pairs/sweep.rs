@@ -10,11 +10,12 @@ use crate::{
     data::{Distances, Genotypes, wording::count},
     kernel::{
         Width,
-        genotypes::{Overlap, PANEL, Panels, Tile},
+        genotypes::{Overlap, OverlapTile, PANEL, Panels, compare_panels},
     },
 };
 
-/// The variants in a block: enough to outweigh a pass over the sums, within about 32 MB of panels.
+/// The variants in a block. Each block costs one pass over the sums, so blocks are as large as
+/// about 32 MB of panels allows.
 pub(super) fn block_variants(samples: usize) -> usize {
     ((1 << 25) / Panels::bytes(samples.max(1), 64) as usize * 64).clamp(2048, 16_384)
 }
@@ -76,7 +77,7 @@ impl Band {
 pub(super) struct Compared {
     pub band: Band,
     /// Column by column.
-    tiles: Vec<Tile>,
+    tiles: Vec<OverlapTile>,
 }
 
 impl Compared {
@@ -92,11 +93,11 @@ impl Compared {
         let block = block_variants(genotypes.samples().len());
         for_each_block(common.as_ref().unwrap_or(genotypes), block, progress, |rows| {
             panels.load(width, rows, samples.end);
-            // The longest first.
+            // The bands with the most pairs go first, so that the threads finish together.
             bands.iter_mut().rev().par_bridge().for_each(|compared| {
-                let mut more = Tile::default();
+                let mut more = OverlapTile::default();
                 compared.for_each_tile(|at, tile| {
-                    panels.compare(width, at, &mut more);
+                    compare_panels(width, &panels, at, &mut more);
                     tile.add(&more);
                 });
             });
@@ -105,7 +106,10 @@ impl Compared {
     }
 
     fn zero(band: Band) -> Self {
-        Self { tiles: vec![Tile::default(); band.0.len().div_ceil(PANEL) * band.0.end.div_ceil(PANEL)], band }
+        Self {
+            tiles: vec![OverlapTile::default(); band.0.len().div_ceil(PANEL) * band.0.end.div_ceil(PANEL)],
+            band,
+        }
     }
 
     #[inline]
@@ -113,7 +117,7 @@ impl Compared {
         column * self.band.0.len().div_ceil(PANEL) + row - self.band.0.start / PANEL
     }
 
-    pub fn for_each_tile(&mut self, mut visit: impl FnMut([usize; 2], &mut Tile)) {
+    pub fn for_each_tile(&mut self, mut visit: impl FnMut([usize; 2], &mut OverlapTile)) {
         for at in self.band.tiles() {
             let index = self.index(at);
             visit(at, &mut self.tiles[index]);
@@ -122,7 +126,7 @@ impl Compared {
 
     /// The tile of a pair, the later sample first, and its place there.
     #[inline]
-    pub fn tile_of(&mut self, [i, j]: [usize; 2]) -> (&mut Tile, usize) {
+    pub fn tile_of(&mut self, [i, j]: [usize; 2]) -> (&mut OverlapTile, usize) {
         let index = self.index([i / PANEL, j / PANEL]);
         (&mut self.tiles[index], i % PANEL * PANEL + j % PANEL)
     }
@@ -137,7 +141,7 @@ impl Compared {
 }
 
 /// The rows of the lower triangle in stripes, so that the counts of only one are held at a time. A
-/// stripe is high enough to outweigh turning the calls again.
+/// stripe has enough rows that transposing the calls again for each costs little.
 pub(super) fn stripes(samples: usize) -> impl Iterator<Item = Range<usize>> {
     let height = ((1 << 23) / samples.max(1)).max(512).next_multiple_of(PANEL);
     (0..samples).step_by(height).map(move |start| start..samples.min(start + height))

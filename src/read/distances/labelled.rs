@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::matrix::{Matrix, Row, Shape};
+use super::matrix::{DistanceRow, Matrix, Shape};
 use crate::{Memory, Result, data::Distances, read::table::Grid};
 
 const BATCH: usize = 128;
@@ -24,13 +24,14 @@ pub fn read(grid: &Grid, memory: Memory) -> Result<Distances> {
 
     for first in (0..items).step_by(BATCH) {
         let parse = |item: usize| row(grid, header + 1 + item, &names[item], shape.cells(item, items));
-        let rows: Vec<Result<Row>> = (first..items.min(first + BATCH)).into_par_iter().map(parse).collect();
+        let rows: Vec<Result<DistanceRow>> =
+            (first..items.min(first + BATCH)).into_par_iter().map(parse).collect();
         matrix.add(rows.into_iter().collect::<Result<_>>()?, shape)?;
     }
     matrix.finish()
 }
 
-fn row(grid: &Grid, row: usize, name: &str, width: usize) -> Result<Row> {
+fn row(grid: &Grid, row: usize, name: &str, width: usize) -> Result<DistanceRow> {
     let mut cells = grid.cells(row);
     let own = cells.next().unwrap_or_default();
     if own != name {
@@ -41,7 +42,7 @@ fn row(grid: &Grid, row: usize, name: &str, width: usize) -> Result<Row> {
         Some(None) => Err(grid.error(row, format!("`{}` is not a distance", grid.cell(row, column + 1)))),
         None => Err(grid.error(row, format!("{name} has {column} of its {width} distances"))),
     };
-    Ok(Row {
+    Ok(DistanceRow {
         name: name.to_owned(),
         line: grid.line(row),
         cells: (0..width).map(number).collect::<Result<_>>()?,

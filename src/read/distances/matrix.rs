@@ -34,7 +34,7 @@ impl Shape {
     }
 }
 
-pub struct Row {
+pub struct DistanceRow {
     pub name: String,
     pub line: u64,
     pub cells: Vec<f32>,
@@ -45,7 +45,7 @@ pub struct Matrix<'a> {
     path: &'a Path,
     distances: Distances,
     filled: usize,
-    /// The first unsound cell, which waits until the names of both its items are known.
+    /// The first invalid cell. It is reported once the names of both its items are known.
     fault: Option<Fault>,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Matrix<'a> {
     }
 
     /// Adds the next rows, each of which has the number of cells that its shape asks for.
-    pub fn add(&mut self, rows: Vec<Row>, shape: Shape) -> Result<()> {
+    pub fn add(&mut self, rows: Vec<DistanceRow>, shape: Shape) -> Result<()> {
         let first = self.filled;
         if self.fault.is_none() {
             let mut lower = self.distances.rows_mut();
@@ -100,8 +100,8 @@ impl<'a> Matrix<'a> {
     }
 }
 
-/// Copies the cells above the diagonal to their places below it, where their twins will find them.
-fn mirror(rows: &[Row], first: usize, lower: &mut [&mut [f32]]) {
+/// Copies the cells above the diagonal to their places below it, to be compared with the later rows.
+fn mirror(rows: &[DistanceRow], first: usize, lower: &mut [&mut [f32]]) {
     let rows: Vec<&[f32]> = rows.iter().map(|row| &row.cells[..]).collect();
     lower.par_iter_mut().enumerate().skip(first).with_min_len(256).for_each(|(column, cells)| {
         cells[first..].iter_mut().zip(&rows).for_each(|(cell, row)| *cell = row[column]);
@@ -109,7 +109,7 @@ fn mirror(rows: &[Row], first: usize, lower: &mut [&mut [f32]]) {
 }
 
 /// Checks a row, and copies its cells before the diagonal to `stored`.
-fn store(row: &Row, stored: &mut [f32], shape: Shape) -> std::result::Result<(), Fault> {
+fn store(row: &DistanceRow, stored: &mut [f32], shape: Shape) -> std::result::Result<(), Fault> {
     let (index, cells) = (stored.len(), &row.cells);
     let fault = |column, cause| Err(Fault { line: row.line, pair: [index, column], cause });
     if let Some(column) = first_unless(cells.iter().map(|d| (*d >= -ZERO) & (*d <= Distances::GREATEST))) {

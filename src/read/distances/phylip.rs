@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{
     lines::{self, Line},
-    matrix::{Matrix, Row, Shape},
+    matrix::{DistanceRow, Matrix, Shape},
 };
 use crate::{
     Error, Memory, Progress, Result,
@@ -24,7 +24,8 @@ pub fn read(path: &Path, stream: Stream, memory: Memory, progress: &dyn Progress
             progress.start(items as u64);
         }
         let Some((rows, matrix)) = &mut state else { return Ok(()) };
-        let whole: Vec<Row> = lines.filter_map(|line| rows.take(line).transpose()).collect::<Result<_>>()?;
+        let whole: Vec<DistanceRow> =
+            lines.filter_map(|line| rows.take(line).transpose()).collect::<Result<_>>()?;
         progress.advance(whole.len() as u64);
         matrix.add(whole, rows.shape)
     })?;
@@ -42,7 +43,7 @@ struct Rows<'a> {
     /// a distance too many, so there the first name must do so too, or a tab or padding must follow.
     numbered_names: bool,
     done: usize,
-    open: Option<Row>,
+    open: Option<DistanceRow>,
 }
 
 impl<'a> Rows<'a> {
@@ -55,7 +56,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Takes a line, and returns the row that it completes.
-    fn take(&mut self, line: Line) -> Result<Option<Row>> {
+    fn take(&mut self, line: Line) -> Result<Option<DistanceRow>> {
         let row = match self.open.take() {
             None => self.begin(line)?,
             Some(row) if line.values_at > 0 => return Err(self.wrong_width(&row)),
@@ -73,7 +74,7 @@ impl<'a> Rows<'a> {
         Ok(Some(row))
     }
 
-    fn begin(&mut self, mut line: Line) -> Result<Row> {
+    fn begin(&mut self, mut line: Line) -> Result<DistanceRow> {
         if self.done == self.items {
             let cause =
                 format!("this comes after the {} rows that the first line announces", thousands(self.items));
@@ -98,10 +99,10 @@ impl<'a> Rows<'a> {
             let cause = format!("{name} has {found} distances where {} belong", self.width());
             return Err(Error::at_line(self.path, line.number, cause));
         }
-        Ok(Row { name: line.name(), line: line.number, cells: line.values })
+        Ok(DistanceRow { name: line.name(), line: line.number, cells: line.values })
     }
 
-    fn wrong_width(&self, row: &Row) -> Error {
+    fn wrong_width(&self, row: &DistanceRow) -> Error {
         let mut words = row.name.split_whitespace();
         let (name, found, width) = (words.next().unwrap_or_default(), row.cells.len(), self.width());
         let after =

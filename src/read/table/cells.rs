@@ -11,7 +11,7 @@ use memchr::{memchr, memchr_iter, memchr3};
 use crate::data::looks_like_formula;
 
 /// A row's line, from 1, and its place in the text.
-pub type Row = (u64, Range<usize>);
+pub type RowSpan = (u64, Range<usize>);
 
 /// The place of the quote that closes the cell which `text` opens with a quote.
 fn closing_quote(text: &[u8], delimiter: u8) -> Option<usize> {
@@ -27,7 +27,7 @@ fn closing_quote(text: &[u8], delimiter: u8) -> Option<usize> {
 }
 
 /// The rows of `text` that hold anything. A line ends with LF, CRLF or CR.
-pub fn rows(text: &str, delimiter: u8) -> Vec<Row> {
+pub fn rows(text: &str, delimiter: u8) -> Vec<RowSpan> {
     let bytes = text.as_bytes();
     let mut rows = Vec::new();
     let (mut start, mut at, mut line, mut quoted_lines) = (0, 0, 1, 0);
@@ -42,7 +42,7 @@ pub fn rows(text: &str, delimiter: u8) -> Vec<Row> {
             }
             continue;
         }
-        if Cells::new(&text[start..stop], delimiter).any(|cell| !cell.is_empty()) {
+        if RowCells::new(&text[start..stop], delimiter).any(|cell| !cell.is_empty()) {
             rows.push((line, start..stop));
         }
         at += usize::from(bytes[stop..].starts_with(b"\r\n"));
@@ -54,12 +54,12 @@ pub fn rows(text: &str, delimiter: u8) -> Vec<Row> {
 
 /// The cells of one row, without their quotes and surrounding spaces.
 #[derive(Clone)]
-pub struct Cells<'a> {
+pub struct RowCells<'a> {
     rest: Option<&'a str>,
     delimiter: u8,
 }
 
-impl<'a> Cells<'a> {
+impl<'a> RowCells<'a> {
     /// A space as the delimiter stands for any run of spaces and tabs.
     pub(super) fn new(row: &'a str, delimiter: u8) -> Self {
         Self { rest: Some(if delimiter == b' ' { row.trim() } else { row }), delimiter }
@@ -82,7 +82,7 @@ impl<'a> Cells<'a> {
     }
 }
 
-impl<'a> Iterator for Cells<'a> {
+impl<'a> Iterator for RowCells<'a> {
     type Item = Cow<'a, str>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -114,7 +114,7 @@ pub fn delimiter(text: &str) -> u8 {
     let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
     let lines: Vec<&str> = lines.take(100).collect();
     let widths = |delimiter| -> Vec<usize> {
-        let widths = lines.iter().map(|line| Cells::new(line, delimiter).take(10_000).count());
+        let widths = lines.iter().map(|line| RowCells::new(line, delimiter).take(10_000).count());
         widths.filter(|&width| width > 1).collect()
     };
     let evenness = |delimiter| {
@@ -139,7 +139,7 @@ mod tests {
 
     fn cut(text: &str) -> Vec<(u64, Vec<String>)> {
         let delimiter = delimiter(text);
-        let cells = |span| Cells::new(&text[span], delimiter).map(Cow::into_owned).collect();
+        let cells = |span| RowCells::new(&text[span], delimiter).map(Cow::into_owned).collect();
         rows(text, delimiter).into_iter().map(|(line, span)| (line, cells(span))).collect()
     }
 

@@ -5,7 +5,7 @@ use std::{
 };
 
 use super::{
-    cells::{self, Cells, Row, mode},
+    cells::{self, RowCells, RowSpan, mode},
     number::{Notation, is_missing},
     workbook,
 };
@@ -16,7 +16,7 @@ pub struct Grid {
     path: PathBuf,
     text: String,
     delimiter: u8,
-    rows: Vec<Row>,
+    rows: Vec<RowSpan>,
     /// How many columns at the left are empty throughout.
     margin: usize,
     notation: Notation,
@@ -83,8 +83,8 @@ impl Grid {
     }
 
     /// A row's cells.
-    pub fn cells(&self, row: usize) -> Cells<'_> {
-        let mut cells = Cells::new(&self.text[self.rows[row].1.clone()], self.delimiter);
+    pub fn cells(&self, row: usize) -> RowCells<'_> {
+        let mut cells = RowCells::new(&self.text[self.rows[row].1.clone()], self.delimiter);
         cells.by_ref().take(self.margin).for_each(drop);
         cells
     }
@@ -113,7 +113,7 @@ impl Grid {
 
     /// [`Grid::number`] of the next cell, if there is one.
     #[inline]
-    pub fn next_number(&self, cells: &mut Cells) -> Option<Option<f64>> {
+    pub fn next_number(&self, cells: &mut RowCells) -> Option<Option<f64>> {
         let plain = if self.notation == Notation::Point { cells.next_plain_number() } else { None };
         plain.map(Some).or_else(|| cells.next().map(|cell| self.number(&cell)))
     }

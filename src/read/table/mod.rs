@@ -13,7 +13,7 @@ mod workbook;
 
 use std::path::PathBuf;
 
-pub use cells::Cells;
+pub use cells::RowCells;
 pub use grid::Grid;
 pub use number::is_missing;
 use serde::{Deserialize, Serialize};

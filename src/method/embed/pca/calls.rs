@@ -11,18 +11,18 @@ use crate::{
     kernel::{
         Width,
         pca::{
-            COLUMNS, DEPTH, Lanes, Panel, Row, add_byte_totals, add_levels, add_over_variants, masked_counts,
-            over_samples,
+            COLUMNS, DEPTH, Row, SampleWeights, ThinRow, add_byte_totals, add_levels, add_over_variants,
+            masked_counts, over_samples,
         },
     },
 };
 
-pub(crate) struct Calls<'a> {
+pub(crate) struct CallMatrix<'a> {
     genotypes: &'a Genotypes,
     scaling: Scaling,
 }
 
-impl<'a> Calls<'a> {
+impl<'a> CallMatrix<'a> {
     /// Standardises by the allele frequencies of the `fitted` samples.
     pub fn new(genotypes: &'a Genotypes, fitted: &[usize]) -> Self {
         let mut mask = vec![0; genotypes.samples().len().div_ceil(4)];
@@ -52,7 +52,7 @@ impl<'a> Calls<'a> {
         self.scaling.scales[variant] as f32 / Row::SCALE
     }
 
-    fn add_over_variants(&self, rows: &[Row], weights: &[Lanes], out: &mut [Lanes]) {
+    fn add_over_variants(&self, rows: &[Row], weights: &[ThinRow], out: &mut [ThinRow]) {
         add_over_variants(Width::widest(), self.genotypes.coding(), rows, weights, out);
     }
 
@@ -102,8 +102,8 @@ impl<'a> Calls<'a> {
     }
 }
 
-impl Standardised for Calls<'_> {
-    type Operand = (Panel, usize);
+impl Standardised for CallMatrix<'_> {
+    type Operand = (SampleWeights, usize);
     const RESOLUTION: f64 = 1e-6;
 
     fn samples(&self) -> usize {
@@ -135,14 +135,14 @@ impl Standardised for Calls<'_> {
     }
 
     fn prepare(&self, thin: ArrayView2<f64>) -> Self::Operand {
-        (Panel::new(Width::widest(), self.genotypes.coding(), &to_lanes(thin)), thin.ncols())
+        (SampleWeights::new(Width::widest(), self.genotypes.coding(), &to_lanes(thin)), thin.ncols())
     }
 
-    fn round_trip(&self, part: Slice, (panel, columns): &Self::Operand) -> (Array2<f64>, Array2<f64>) {
+    fn round_trip(&self, part: Slice, (by_sample, columns): &Self::Operand) -> (Array2<f64>, Array2<f64>) {
         let (mut there, mut back) = (Vec::new(), vec![[0.0; COLUMNS]; self.samples()]);
         for chunk in pieces(range_of(part), DEPTH) {
             let rows = self.rows(chunk.clone());
-            let mut weights = over_samples(&rows, panel);
+            let mut weights = over_samples(&rows, by_sample);
             for (variant, lanes) in chunk.clone().zip(&mut weights) {
                 let unit = self.unit(variant);
                 there.push(lanes.map(|sum| sum * unit));
@@ -212,7 +212,7 @@ fn range_of(stretch: Slice) -> Range<usize> {
 }
 
 /// The rows of a thin matrix, padded with zeros.
-pub(crate) fn to_lanes(thin: ArrayView2<f64>) -> Vec<Lanes> {
+pub(crate) fn to_lanes(thin: ArrayView2<f64>) -> Vec<ThinRow> {
     let mut rows = vec![[0.0; COLUMNS]; thin.nrows()];
     for (lanes, row) in rows.iter_mut().zip(thin.rows()) {
         lanes.iter_mut().zip(row).for_each(|(lane, &x)| *lane = x as f32);
@@ -221,7 +221,7 @@ pub(crate) fn to_lanes(thin: ArrayView2<f64>) -> Vec<Lanes> {
 }
 
 /// The first `columns` of each row.
-pub(crate) fn from_lanes(rows: &[Lanes], columns: usize) -> Array2<f64> {
+pub(crate) fn from_lanes(rows: &[ThinRow], columns: usize) -> Array2<f64> {
     let mut values = Vec::with_capacity(rows.len() * columns);
     rows.iter().for_each(|lanes| values.extend(lanes[..columns].iter().map(|&x| f64::from(x))));
     Array2::from_shape_vec((rows.len(), columns), values).expect("one row of values for each of lanes")

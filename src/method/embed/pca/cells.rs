@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Slice, Zip, parallel
 use super::matrix::{SampleTotals, Scaling, Standardised, coverage};
 use crate::kernel::linalg::product;
 
-pub(crate) struct Cells<'a> {
+pub(crate) struct TableMatrix<'a> {
     /// Samples × genes, as given.
     values: ArrayView2<'a, f64>,
     /// Genes × samples.
@@ -15,7 +15,7 @@ pub(crate) struct Cells<'a> {
     scaling: Scaling,
 }
 
-impl<'a> Cells<'a> {
+impl<'a> TableMatrix<'a> {
     /// Centres each gene of a table of samples × genes, and scales it to unit variance if asked.
     pub fn new(values: ArrayView2<'a, f64>, unit_variance: bool) -> Self {
         let mut standardised = values.t().as_standard_layout().into_owned();
@@ -67,7 +67,7 @@ pub(crate) fn scores_of(sample: ArrayView1<f64>, scaling: &Scaling, axes: ArrayV
     axes.rows().into_iter().map(regress).collect()
 }
 
-impl Standardised for Cells<'_> {
+impl Standardised for TableMatrix<'_> {
     type Operand = Array2<f64>;
     const RESOLUTION: f64 = 1e-13;
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::kernel::{
     Width,
-    vae::{self, AdamStep, Outcome, Tile, multiply},
+    vae::{self, Accum, AdamStep, Tile, multiply},
 };
 
 /// Data as the layer reads them: `(value - centre) * scale`, and 0 where missing.
@@ -62,7 +62,7 @@ impl<'a> WideInput<'a> {
                 multiply(
                     Width::widest(),
                     sums.view_mut(),
-                    Outcome::Add,
+                    Accum::Add,
                     inputs.t(),
                     weights.values.slice(s![rows, ..]),
                     [next],
@@ -95,7 +95,7 @@ impl<'a> WideInput<'a> {
                     for_weights.slice_mut(s![..tile.len(), ..]),
                     weights.tile_from(tile.start - block.start),
                 );
-                multiply(Width::widest(), filled, Outcome::Replace, inputs, gradient.view(), ahead);
+                multiply(Width::widest(), filled, Accum::Replace, inputs, gradient.view(), ahead);
                 let filled = &cells(&for_weights)[..tile.len() * gradient.ncols()];
                 weights.update(tile.start - block.start, filled, step);
             }

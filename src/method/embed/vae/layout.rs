@@ -16,7 +16,7 @@ use crate::kernel::{
 /// The spread of a batch in the units of the t kernel, over the square root of its size.
 const SPREAD: f32 = 2.0;
 
-pub(super) struct Layout {
+pub(super) struct LayoutLoss {
     /// Samples × axes: where neighbours are sought. `None` leaves the pull alone.
     pub points: Option<Array2<f32>>,
     /// Samples × latent axes: where the means are pulled.
@@ -27,7 +27,7 @@ pub(super) struct Layout {
     pub weight: f32,
 }
 
-impl Layout {
+impl LayoutLoss {
     /// The gradient for the means of a batch.
     pub fn gradient(&self, samples: &[usize], means: &Array2<f32>) -> Array2<f32> {
         let mut gradient = (means - self.anchors.select(Axis(0), samples)) * self.pull;

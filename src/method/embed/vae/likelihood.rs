@@ -9,7 +9,7 @@ use statrs::function::gamma::ln_gamma;
 
 use super::{
     Matrix,
-    observed::{Moments, Observed},
+    observed::{FeatureSummary, Observed},
 };
 use crate::{
     data::{Counts, Features, pick, stats},
@@ -84,7 +84,7 @@ impl Target {
     }
 
     fn of_calls(observed: Observed, samples: &[usize], training: &[usize]) -> Self {
-        let start = |Moments { count, mean, .. }| {
+        let start = |FeatureSummary { count, mean, .. }| {
             // Half an allele of each kind keeps the logit finite.
             let p = (count * mean + 0.5) / (2.0 * count + 1.0);
             Start { bias: (p / (1.0 - p)).ln(), spread: 0.0, information: 2.0 * p * (1.0 - p) }
@@ -98,7 +98,7 @@ impl Target {
         let values = counts.values.select(Axis(0), samples);
         let sizes = Array1::from(pick(&counts.size_factors, samples)).mapv(|size| size as f32);
         let normalised = Observed::of_values(&values / &sizes.view().insert_axis(Axis(1)));
-        let start = |Moments { count, mean, variance }| {
+        let start = |FeatureSummary { count, mean, variance }| {
             let mean = mean + 0.5 / count.max(1.0);
             let dispersion = ((variance - mean) / (mean * mean)).clamp(0.005, 50.0);
             Start { bias: mean.ln(), spread: dispersion.ln(), information: mean / (1.0 + dispersion * mean) }

@@ -9,7 +9,7 @@ use rand_distr::StandardNormal;
 
 use super::{
     input::WideInput,
-    layout::Layout,
+    layout::LayoutLoss,
     network::{Activations, Random, Stack, Weights},
 };
 use crate::kernel::vae::AdamStep;
@@ -90,7 +90,7 @@ pub(super) struct Autoencoder<'a> {
     /// Whether it samples and pays the KL term.
     pub variational: bool,
     /// A further term on the means, in training only.
-    pub layout: Option<Layout>,
+    pub layout: Option<LayoutLoss>,
 }
 
 impl Autoencoder<'_> {

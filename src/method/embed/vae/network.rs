@@ -5,7 +5,7 @@ use rand::Rng;
 
 use crate::kernel::{
     Width,
-    vae::{self, AdamStep, Outcome, Tile},
+    vae::{self, Accum, AdamStep, Tile},
 };
 
 pub(super) type Random = rand_xoshiro::Xoshiro256PlusPlus;
@@ -22,7 +22,7 @@ pub(super) fn cells_mut(matrix: &mut Array2<f32>) -> &mut [f32] {
 /// `a b`.
 pub(super) fn product(a: ArrayView2<f32>, b: ArrayView2<f32>) -> Array2<f32> {
     let mut out = Array2::zeros((a.nrows(), b.ncols()));
-    vae::multiply(Width::widest(), out.view_mut(), Outcome::Replace, a, b, []);
+    vae::multiply(Width::widest(), out.view_mut(), Accum::Replace, a, b, []);
     out
 }
 

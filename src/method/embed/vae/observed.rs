@@ -41,7 +41,7 @@ pub(super) struct Observed {
 
 /// A feature's mean and variance over the samples that have it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Moments {
+pub(super) struct FeatureSummary {
     pub count: f64,
     pub mean: f64,
     pub variance: f64,
@@ -100,7 +100,7 @@ impl Observed {
     }
 
     /// Each feature's moments over `samples`.
-    pub fn moments(&self, samples: &[usize]) -> Vec<Moments> {
+    pub fn moments(&self, samples: &[usize]) -> Vec<FeatureSummary> {
         let of_block = |block: Range<usize>| {
             let mut sums = vec![[0.0; 3]; block.len()];
             for samples in samples.chunks(256) {
@@ -111,7 +111,11 @@ impl Observed {
             }
             sums.into_iter().map(|[count, sum, squares]| {
                 let mean = sum / count.max(1.0);
-                Moments { count, mean, variance: (squares - mean * sum).max(0.0) / (count - 1.0).max(1.0) }
+                FeatureSummary {
+                    count,
+                    mean,
+                    variance: (squares - mean * sum).max(0.0) / (count - 1.0).max(1.0),
+                }
             })
         };
         self.blocks().into_par_iter().flat_map_iter(of_block).collect()

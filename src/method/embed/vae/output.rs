@@ -13,14 +13,15 @@ use super::{
 };
 use crate::kernel::{
     Width,
-    vae::{self, AdamStep, Outcome, Tile, multiply},
+    vae::{self, Accum, AdamStep, Tile, multiply},
 };
 
 /// The precision of the normal prior that holds a log variance or dispersion near its start.
 const SPREAD_PRECISION: f32 = 2.0;
 
+/// The layer's parameters for one block of features.
 #[derive(Clone)]
-struct Block {
+struct Shard {
     features: Range<usize>,
     /// Features × units.
     weights: Weights,
@@ -32,7 +33,7 @@ struct Block {
 #[derive(Clone)]
 pub(super) struct Output<'a> {
     shared: Shared<'a>,
-    blocks: Vec<Block>,
+    blocks: Vec<Shard>,
 }
 
 #[derive(Clone)]
@@ -62,7 +63,7 @@ impl<'a> Output<'a> {
                 Weights::new(Array2::from_shape_fn((starts.len(), 1), |(row, _)| of(&starts[row]) as f32))
             };
             let (bias, spread) = (column(|start| start.bias), column(|start| start.spread));
-            Block { weights: Weights::zeros(features.len(), 0), features, bias, spread }
+            Shard { weights: Weights::zeros(features.len(), 0), features, bias, spread }
         };
         let blocks = target.observed.blocks().into_iter().map(block).collect();
         Self { shared: Shared { target, ridge: Vec::new(), training }, blocks }
@@ -82,7 +83,7 @@ impl<'a> Output<'a> {
 
     /// A layer that starts as this baseline, with zero weights on `units` inputs.
     pub fn widened(&self, units: usize, ridge: Vec<f32>) -> Self {
-        let block = |block: &Block| Block {
+        let block = |block: &Shard| Shard {
             features: block.features.clone(),
             weights: Weights::zeros(block.features.len(), units),
             bias: Weights::new(block.bias.values.clone()),
@@ -115,7 +116,7 @@ impl<'a> Output<'a> {
 
     /// The weights, bias and spread, each with one row a feature.
     pub fn parameters(&self) -> [Array2<f32>; 3] {
-        let joined = |of: fn(&Block) -> &Weights| {
+        let joined = |of: fn(&Shard) -> &Weights| {
             let parts: Vec<_> = self.blocks.iter().map(|block| of(block).values.view()).collect();
             concatenate(Axis(0), &parts).expect("blocks have the same columns")
         };
@@ -151,7 +152,7 @@ impl Head for Output<'_> {
     }
 }
 
-/// One batch's way through the blocks. Each tile is scored and trained while it is in the cache.
+/// One batch's pass over the blocks. Each tile is scored and trained while it is in the cache.
 struct Pass<'a> {
     shared: &'a Shared<'a>,
     samples: &'a [usize],
@@ -162,7 +163,7 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     /// Each sample's loss, and the gradient as units × samples.
-    fn over(&self, block: &mut Block) -> (Vec<f64>, Array2<f32>) {
+    fn over(&self, block: &mut Shard) -> (Vec<f64>, Array2<f32>) {
         let (target, (units, lanes)) = (self.shared.target, self.by_unit.dim());
         let mut batch = target.observed.batch(self.samples);
         let mut predictors = Array2::zeros((Tile::ROWS, lanes));
@@ -190,9 +191,9 @@ impl Pass<'_> {
             let Some(step) = self.step else { continue };
 
             let slopes = predictors.slice(s![..rows.len(), ..]);
-            multiply(Width::widest(), gradient.view_mut(), Outcome::Add, weights.t(), slopes, [squares]);
+            multiply(Width::widest(), gradient.view_mut(), Accum::Add, weights.t(), slopes, [squares]);
             let filled = for_weights.slice_mut(s![..rows.len(), ..]);
-            multiply(Width::widest(), filled, Outcome::Replace, slopes, self.by_sample.view(), [next]);
+            multiply(Width::widest(), filled, Accum::Replace, slopes, self.by_sample.view(), [next]);
             self.train_weights(block, rows.clone(), cells_mut(&mut for_weights), step);
             block.bias.update(
                 rows.start,
@@ -210,7 +211,7 @@ impl Pass<'_> {
         multiply(
             Width::widest(),
             predictors.view_mut(),
-            Outcome::Replace,
+            Accum::Replace,
             weights,
             self.by_unit.view(),
             [ahead],
@@ -222,7 +223,7 @@ impl Pass<'_> {
         }
     }
 
-    fn train_weights(&self, block: &mut Block, rows: Range<usize>, gradient: &mut [f32], step: AdamStep) {
+    fn train_weights(&self, block: &mut Shard, rows: Range<usize>, gradient: &mut [f32], step: AdamStep) {
         let (ridge, units) = (&self.shared.ridge, self.by_unit.nrows());
         let gradient = &mut gradient[..rows.len() * units];
         if !ridge.is_empty() {
@@ -240,7 +241,7 @@ impl Pass<'_> {
 
     fn train_spread(
         &self,
-        block: &mut Block,
+        block: &mut Shard,
         rows: Range<usize>,
         mut gradient: [f32; Tile::ROWS],
         step: AdamStep,

@@ -22,17 +22,20 @@ use crate::{
     data::{Distances, Genotypes, RelatedPair, wording::count},
     kernel::{
         Width,
-        genotypes::{Overlap, Panels, SamplePicker, Tile, allele_counts},
+        genotypes::{
+            Overlap, OverlapTile, Panels, SamplePicker, allele_counts, any_related, compare_pair,
+            compare_panels,
+        },
     },
 };
 
-/// The pairs of calls that the first look may compare, if that allows it more than its fewest variants.
+/// The budget of the screen's first pass, in pairs of calls. It always gets its minimum of variants.
 const FIRST_LOOK_CALLS: usize = 10_000_000_000;
 const FIRST_LOOK_VARIANTS: std::ops::RangeInclusive<usize> = 1024..=8192;
 /// The pairs that may pass the screen: this many for each sample, and never under a million.
 const PAIRS_PER_SAMPLE: usize = 100;
 
-/// Each variant's heterozygous calls, but no more than its frequency predicts: a surplus is a paralogue.
+/// Each variant's heterozygous calls, but no more than its frequency predicts: an excess suggests a paralogue.
 pub(super) fn information(genotypes: &Genotypes) -> Vec<u32> {
     genotypes.map_rows(|row| {
         let [two, _, one, none] =
@@ -131,11 +134,12 @@ fn screen(looks: &[Panels], samples: usize, cutoff: f64, progress: &dyn Progress
     let slacks: Vec<f64> =
         (1..=looks.len()).map(|seen| slack(looks[..seen].iter().map(Panels::variants).sum())).collect();
     let of_band = |band: Band| {
-        let (mut candidates, mut tile, mut more) = (Vec::new(), Tile::default(), Tile::default());
+        let (mut candidates, mut tile, mut more) =
+            (Vec::new(), OverlapTile::default(), OverlapTile::default());
         for at in band.tiles().take_while(|_| found.load(Relaxed) <= limit) {
-            looks[0].compare(width, at, &mut tile);
+            compare_panels(width, &looks[0], at, &mut tile);
             let mut seen = 1;
-            while tile.any_related(width, cutoff as f32, slacks[seen - 1] as f32) {
+            while any_related(width, &tile, cutoff as f32, slacks[seen - 1] as f32) {
                 let Some(next) = looks.get(seen) else {
                     let is_near = |overlap: Overlap| {
                         king(overlap)
@@ -148,7 +152,7 @@ fn screen(looks: &[Panels], samples: usize, cutoff: f64, progress: &dyn Progress
                     found.fetch_add(candidates.len() - before, Relaxed);
                     break;
                 };
-                next.compare(width, at, &mut more);
+                compare_panels(width, next, at, &mut more);
                 tile.add(&more);
                 seen += 1;
             }
@@ -190,7 +194,7 @@ fn confirm(
         let rows: Vec<&[u8]> =
             picked.iter().flat_map(|rows| rows.chunks(involved.len().div_ceil(4))).collect();
         panels.load(width, &rows, involved.len());
-        counted.par_iter_mut().for_each(|(pair, overlap)| overlap.add(panels.compare_pair(width, *pair)));
+        counted.par_iter_mut().for_each(|(pair, overlap)| overlap.add(compare_pair(width, &panels, *pair)));
     });
     sorted(
         candidates

@@ -4,7 +4,7 @@ use crate::{
     data::{Coding, Genotypes},
     kernel::{
         Width,
-        genotypes::{BitRow, ByteRow},
+        genotypes::{BitRow, ByteRow, bit_moments, load_bits},
     },
 };
 
@@ -20,7 +20,7 @@ impl<'a> Loaded<'a> {
     pub fn load(mut self, genotypes: &'a Genotypes, variant: usize) -> Self {
         let row = genotypes.row(variant);
         match genotypes.coding() {
-            Coding::Packed => self.bits.load(Width::widest(), row, genotypes.samples().len()),
+            Coding::Packed => load_bits(Width::widest(), &mut self.bits, row, genotypes.samples().len()),
             Coding::Bytes => self.bytes = Some(ByteRow::new(Width::widest(), row)),
         }
         self
@@ -31,7 +31,7 @@ impl<'a> Loaded<'a> {
     pub fn r2(&self, width: Width, other: &Self) -> f64 {
         match self.bytes.as_ref().zip(other.bytes.as_ref()) {
             Some((a, b)) => a.moments(width, b).r2(),
-            None => self.bits.moments(width, &other.bits).r2(),
+            None => bit_moments(width, &self.bits, &other.bits).r2(),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Which subfields to read.
-pub(super) struct Layout {
+pub(super) struct Keys {
     call: usize,
     is_dosage: bool,
     imputed: bool,
@@ -18,7 +18,7 @@ pub(super) struct Layout {
     quality: Option<usize>,
 }
 
-impl Layout {
+impl Keys {
     /// `None` if FORMAT has neither GT nor DS.
     pub fn of(format: &[u8], options: &ReadOptions) -> Option<Self> {
         let find = |wanted: &[u8]| format.split(|&byte| byte == b':').position(|key| key == wanted);
@@ -55,7 +55,7 @@ impl Layout {
 
 /// Scratch space for the fields of one line after another.
 #[derive(Default)]
-pub(super) struct Calls {
+pub(super) struct CallParser {
     starts: Vec<usize>,
     zeros: Vec<usize>,
     row: Vec<u8>,
@@ -64,7 +64,7 @@ pub(super) struct Calls {
 /// Marks a call that needs the general parser.
 const UNREAD: u8 = 254;
 
-impl Calls {
+impl CallParser {
     /// Finds the fields, and returns their number.
     pub fn split(&mut self, text: &[u8]) -> usize {
         find_fields(Width::widest(), text, &mut self.starts, &mut self.zeros);
@@ -75,15 +75,15 @@ impl Calls {
     pub fn parse(
         &mut self,
         text: &[u8],
-        layout: &Layout,
+        keys: &Keys,
         options: &ReadOptions,
         tally: &mut Tally,
     ) -> Result<&[u8], (usize, String)> {
         self.row.clear();
-        tally.dosage_variants += usize::from(layout.is_dosage);
-        if layout.call == 0 && !layout.is_dosage && !options.masks_calls() {
+        tally.dosage_variants += usize::from(keys.is_dosage);
+        if keys.call == 0 && !keys.is_dosage && !options.masks_calls() {
             self.row.extend(self.starts.iter().map(|&start| leading_diploid(&text[start..])));
-            if layout.depth.is_some() && !layout.imputed {
+            if keys.depth.is_some() && !keys.imputed {
                 self.unread_zeros();
             }
         } else {
@@ -96,15 +96,15 @@ impl Calls {
                 sample += ahead;
             }
             let end = self.starts.get(sample + 1).map_or(text.len(), |next| next - 1);
-            let parsed = layout.parse(text[self.starts[sample]..end].trim_ascii());
+            let parsed = keys.parse(text[self.starts[sample]..end].trim_ascii());
             let (call, support) = parsed.map_err(|cause| (sample, cause))?;
-            self.row[sample] = screened(call, support, layout.imputed, options, tally);
+            self.row[sample] = screened(call, support, keys.imputed, options, tally);
             sample += 1;
         }
         Ok(&self.row)
     }
 
-    /// Only a `0/0` with a subfield that is `0` can be a no-call in disguise.
+    /// Only a `0/0` with a subfield that is `0` can be a call with no reads, which counts as missing.
     fn unread_zeros(&mut self) {
         let mut sample = 0;
         for &zero in &self.zeros {

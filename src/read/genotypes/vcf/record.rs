@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
-    calls::{Calls, Layout},
+    calls::{CallParser, Keys},
     header::FIXED,
     piece::Lines,
 };
@@ -22,14 +22,14 @@ pub(super) struct Parser<'a> {
     names: &'a [String],
     lines: u64,
     packed: Vec<u8>,
-    calls: Calls,
+    calls: CallParser,
 }
 
 impl<'a> Parser<'a> {
     /// A parser for about `text` bytes of lines.
     pub fn new(selection: &'a Selection, names: &'a [String], text: usize) -> Self {
         let packed = vec![0; Coding::Packed.row_bytes(names.len())];
-        Self { rows: Rows::new(selection, text / 16), names, lines: 0, packed, calls: Calls::default() }
+        Self { rows: Rows::new(selection, text / 16), names, lines: 0, packed, calls: CallParser::default() }
     }
 
     pub fn line(&mut self, line: &[u8]) -> Result<(), String> {
@@ -72,8 +72,8 @@ impl<'a> Parser<'a> {
                 self.rows.push_packed(&site, &self.packed);
                 return Ok(());
             }
-            match Layout::of(format, selection.options) {
-                Some(layout) => return self.any_calls(&site, &layout, calls, line),
+            match Keys::of(format, selection.options) {
+                Some(keys) => return self.any_calls(&site, &keys, calls, line),
                 None => self.rows.tally.skip(Skip::NoCalls),
             }
         }
@@ -81,11 +81,11 @@ impl<'a> Parser<'a> {
         if fields == selection.columns { Ok(()) } else { Err(self.miscounted(line)) }
     }
 
-    fn any_calls(&mut self, site: &Site, layout: &Layout, calls: &[u8], line: &[u8]) -> Result<(), String> {
+    fn any_calls(&mut self, site: &Site, keys: &Keys, calls: &[u8], line: &[u8]) -> Result<(), String> {
         if self.calls.split(calls) != self.names.len() {
             return Err(self.miscounted(line));
         }
-        let row = self.calls.parse(calls, layout, self.rows.selection.options, &mut self.rows.tally);
+        let row = self.calls.parse(calls, keys, self.rows.selection.options, &mut self.rows.tally);
         let row = row.map_err(|(sample, cause)| {
             format!("sample {} at {}:{}: {cause}", self.names[sample], site.contig, site.position)
         })?;

@@ -1,8 +1,5 @@
 use serde::{Deserialize, Serialize};
 
-/// The bytes before the rows of a PLINK `.bed`.
-pub const BED_MAGIC: [u8; 3] = [0x6c, 0x1b, 0x01];
-
 /// How the calls of one variant are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Coding {
