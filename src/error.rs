@@ -5,6 +5,8 @@ use std::{
 
 use bytesize::ByteSize;
 
+use crate::kernel::linalg::NotConverged;
+
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -53,6 +55,12 @@ pub enum Error {
         /// Bytes that it may use.
         allowed: u64,
     },
+}
+
+impl From<NotConverged> for Error {
+    fn from(_: NotConverged) -> Self {
+        Self::Data("a matrix decomposition did not converge; look for huge values in the input".into())
+    }
 }
 
 impl Error {

@@ -32,7 +32,7 @@ impl Rows {
     pub fn new(values: Array2<f32>) -> Self {
         let interleave = |rows: ndarray::ArrayView2<f32>| {
             (0..rows.ncols())
-                .map(|at| Columns(from_fn(|row| rows.get((row, at)).copied().unwrap_or(0.0))))
+                .map(|at| Columns::from_fn(|row| rows.get((row, at)).copied().unwrap_or(0.0)))
                 .collect()
         };
         let panels = values.axis_chunks_iter(Axis(0), COLUMNS).into_par_iter().map(interleave).collect();
@@ -121,7 +121,7 @@ impl Rows {
             let (ids, others) =
                 (&self.ids[first..columns.end.min(first + COLUMNS)], column_lists.next().unwrap_or_default());
             let mut column_floors =
-                Columns(from_fn(|column| others.get(column).map_or(f32::INFINITY, Shortlist::floor)));
+                Columns::from_fn(|column| others.get(column).map_or(f32::INFINITY, Shortlist::floor));
             for ((searches, lists), vectors) in
                 searches.chunks(ROWS).zip(lists.chunks_mut(ROWS)).zip(&vectors)
             {

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::kernel::{
     Width,
-    profiles::{LANES, Lanes, Term, correlations, mean_differences},
+    profiles::{LANES, PanelRow, Term, correlations, mean_differences},
 };
 
 /// A growing list of profiles, held in the form that their metric measures fastest.
@@ -23,7 +23,7 @@ pub struct ProfileMetric<'a> {
     origin: Vec<f64>,
     profiles: Vec<Cow<'a, [f64]>>,
     /// Each `LANES` profiles interleaved, for the metrics on values.
-    panels: Vec<Vec<Lanes>>,
+    panels: Vec<Vec<PanelRow>>,
     /// Each profile's order, for the metrics on ranks.
     sorted: Vec<Sorted>,
     pub width: Width,
@@ -70,8 +70,8 @@ impl<'a> ProfileMetric<'a> {
         matches!(self.metric, Metric::Spearman | Metric::Kendall)
     }
 
-    fn empty_panel(&self) -> Vec<Lanes> {
-        vec![Lanes([0.0; LANES]); self.weights.len()]
+    fn empty_panel(&self) -> Vec<PanelRow> {
+        vec![PanelRow::default(); self.weights.len()]
     }
 
     /// A profile in `f32`, moved and scaled in ways that leave its distances as they are.
@@ -189,6 +189,6 @@ impl<'a> ProfileMetric<'a> {
     }
 }
 
-fn fill(panel: &mut [Lanes], lane: usize, values: Vec<f32>) {
+fn fill(panel: &mut [PanelRow], lane: usize, values: Vec<f32>) {
     panel.iter_mut().zip(values).for_each(|(lanes, value)| lanes.0[lane] = value);
 }

@@ -7,7 +7,7 @@ use crate::{
     data::Coding,
     kernel::{
         Width,
-        pca::{COLUMNS, DEPTH, Lanes, Row, add_over_variants},
+        pca::{COLUMNS, DEPTH, Row, ThinRow, add_over_variants},
     },
     method::embed::pca::calls::{from_lanes, to_lanes},
 };
@@ -32,7 +32,7 @@ impl Weights {
     }
 
     /// What a group of variants adds to every sample, and the weights of their [`Weights::row`]s.
-    fn for_group(&self, group: &[Match]) -> (Array1<f64>, Vec<Vec<Lanes>>) {
+    fn for_group(&self, group: &[Match]) -> (Array1<f64>, Vec<Vec<ThinRow>>) {
         let mut weights = Array2::zeros((group.len(), self.weights.ncols()));
         let mut start = Array1::zeros(self.weights.ncols());
         for (mut row, found) in weights.rows_mut().into_iter().zip(group) {

@@ -21,7 +21,7 @@ mod weighted;
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
-use self::{calls::Calls, cells::Cells, fit::Job, matrix::Standardised, solve::Wanted};
+use self::{calls::CallMatrix, cells::TableMatrix, fit::Job, matrix::Standardised, solve::Wanted};
 pub use self::{model::PcaModel, region::Region};
 use crate::{
     Error, Memory, Progress, Result,
@@ -148,7 +148,7 @@ impl PcaParams {
         let resident = if genotypes.is_mapped() { 0 } else { genotypes.bytes() };
         memory.require(resident + wanted.working_bytes(samples.len(), variants.len()), "the PCA")?;
         let input = Input { samples, fitted: &fitted, kinship, variants: Some(variants) };
-        let mut pca = self.analyse(&Calls::new(genotypes, &fitted), &input, wanted, seed, progress)?;
+        let mut pca = self.analyse(&CallMatrix::new(genotypes, &fitted), &input, wanted, seed, progress)?;
         let scores = pca.embedding.coordinates.select(Axis(0), &fitted);
         pca.embedding.model = pca.model.archive_of_genotypes(variants, scores.view());
         let is_regional = |&axis: &usize| !self.untested && pca.components[axis].region.is_some();
@@ -170,7 +170,7 @@ impl PcaParams {
         memory.require(16 * table.values.len() as u64 + wanted.working_bytes(samples, genes), "the PCA")?;
         let fitted: Vec<usize> = (0..samples).collect();
         let input = Input { samples: &table.samples, fitted: &fitted, kinship: None, variants: None };
-        let matrix = Cells::new(table.values.view(), self.unit_variance);
+        let matrix = TableMatrix::new(table.values.view(), self.unit_variance);
         let mut pca = self.analyse(&matrix, &input, wanted, seed, progress)?;
         pca.embedding.model = pca.model.archive_of_table(&table.genes);
         pca.embedding.model.merge(&table.model);

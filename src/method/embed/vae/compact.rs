@@ -10,7 +10,7 @@ use super::{
     Job, Size,
     assess::{Assessor, Candidate},
     axes::{self, Axes},
-    layout::Layout,
+    layout::LayoutLoss,
     likelihood::Target,
     model::{Autoencoder, Front, Head, Scored},
     network::{Random, Stack, Weights, product},
@@ -164,7 +164,7 @@ impl Compact<'_> {
         Ok(self.axes.reliabilities.iter().enumerate().map(precision).collect())
     }
 
-    fn layout(&self, size: Size, Stretch { pull, offset, .. }: Stretch) -> Layout {
+    fn layout(&self, size: Size, Stretch { pull, offset, .. }: Stretch) -> LayoutLoss {
         let (latent, sds, linear) = (self.job.params.latent_dim, &self.axes.sds, size.depth == 0);
         let share = |(pc, axis): (usize, usize)| match pc {
             _ if pc == axis => 1.0,
@@ -172,7 +172,7 @@ impl Compact<'_> {
             _ => 0.0,
         };
         let metric = (sds / sds[0] * self.axes.gains().sqrt()).mapv(|x| x as f32);
-        Layout {
+        LayoutLoss {
             points: (!linear).then(|| &self.scores * &metric),
             anchors: product(self.inputs.view(), Array2::from_shape_fn((sds.len(), latent), share).view()),
             pull,
