@@ -6,6 +6,7 @@ mod filters;
 mod records;
 mod relatives;
 mod scatter;
+mod written_by_noodles;
 
 use std::io::Write;
 
