@@ -65,8 +65,8 @@ impl OverlapTile {
 
     /// Adds the counts of other variants.
     pub fn add(&mut self, other: &Self) {
-        for (totals, &more) in self.0.iter_mut().zip(&other.0) {
-            *totals = totals.zip(more, u32::wrapping_add);
+        for (Vector(totals), Vector(more)) in self.0.iter_mut().zip(&other.0) {
+            totals.iter_mut().zip(more).for_each(|(total, &more)| *total = total.wrapping_add(more));
         }
     }
 

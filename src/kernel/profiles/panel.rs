@@ -54,8 +54,8 @@ fn totals<const N: usize>(
         }
         // Without `black_box`, the compiler splits each `f32` vector in two to match the `f64` totals.
         for (totals, sums) in totals.iter_mut().zip(std::hint::black_box(sums)) {
-            for lane in 0..LANES {
-                totals[lane] += f64::from(sums.0[lane]);
+            for (total, &sum) in totals.iter_mut().zip(&sums.0) {
+                *total += f64::from(sum);
             }
         }
     }
