@@ -1,5 +1,6 @@
 //! The science: data in, data out. Nothing here opens a file or prints.
 
+mod agglomerate;
 pub mod association;
 pub mod cluster;
 pub mod embed;

@@ -2,22 +2,20 @@
 //!
 //! The mean correlation between two clusters is the dot product of their mean standardised rows.
 //! Each cluster keeps a short list of neighbours and a ceiling on its similarity to all the rest.
-//! A merge only averages similarities, so ceilings stay true, and a list proves its best entry the
-//! nearest for as long as that is above the ceiling. Clusters whose lists no longer do are searched
-//! again in batches, as one matrix product.
+//! A merge only averages similarities, so ceilings stay true, and the best entry of a list is the
+//! nearest cluster for as long as it is above the ceiling. Clusters whose lists fall below it are
+//! searched again in batches, as one matrix product. The queue holds similarities negated.
 
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BTreeSet;
 
 use ndarray::Array2;
 
-use super::{
-    neighbours::Rows,
-    shortlist::{Bounded, Shortlist},
-};
+use super::{neighbours::Rows, shortlist::Shortlist};
 use crate::{
     Progress,
     data::{Dendrogram, Merge},
     kernel::{Width, profiles::dot},
+    method::agglomerate::{Clusters, Forest, Queued, agglomerate},
 };
 
 /// Similarities this close are ties, since a product depends on the order of its sums.
@@ -27,130 +25,109 @@ pub fn average_linkage(units: Array2<f32>, progress: &dyn Progress) -> Dendrogra
     let items = units.nrows();
     let means = Rows::new(units);
     let lists = means.all_neighbours(progress);
-    let mut forest = Forest {
-        means,
-        clusters: (0..items)
-            .map(|item| Cluster { row: item, parent: item, size: 1.0, ..Cluster::default() })
-            .collect(),
-        listed: BinaryHeap::new(),
-        unlisted: BTreeSet::new(),
-        merged_since_search: 0,
-    };
-    lists.into_iter().enumerate().for_each(|(item, list)| forest.adopt(item, list, f32::NEG_INFINITY));
+    let clusters = (0..items).map(|row| MeanRow { row, size: 1.0, ..MeanRow::default() }).collect();
+    let mut clusters = MeanRows { means, clusters, unlisted: BTreeSet::new(), merged_since_search: 0 };
+    let mut forest = Forest::new(items);
+    for (item, list) in lists.into_iter().enumerate() {
+        clusters.set_list(item, list, f32::NEG_INFINITY, &mut forest);
+    }
     progress.start(items as u64 - 1);
-    let mut height = 0.0_f64;
-    let merge = |_| {
-        let (similarity, pair) = forest.nearest();
-        forest.merge(pair);
-        progress.advance(1);
-        height = height.max(1.0 - f64::from(similarity));
-        Merge { left: pair[0].min(pair[1]), right: pair[0].max(pair[1]), height }
-    };
-    Dendrogram { merges: (1..items).map(merge).collect() }
+    let (mut tree, mut highest) = (agglomerate(clusters, forest, progress), 0.0_f64);
+    // Only rounding could make a height fall.
+    for merge in &mut tree.merges {
+        highest = highest.max(merge.height);
+        merge.height = highest;
+    }
+    tree
 }
 
+/// What is kept for one cluster.
 #[derive(Clone, Default)]
-struct Cluster {
+struct MeanRow {
     row: usize,
-    /// A cluster that it has become part of, or itself.
-    parent: usize,
     size: f32,
     list: Shortlist,
-    /// No cluster that holds none of the listed ones is more similar.
+    /// The greatest similarity to any cluster that holds none of the listed ones.
     ceiling: f32,
 }
 
-struct Forest {
+struct MeanRows {
     /// The live clusters' mean rows.
     means: Rows,
-    clusters: Vec<Cluster>,
-    /// Clusters whose lists named their nearest when last looked at.
-    listed: BinaryHeap<Bounded>,
-    /// Clusters that wait for a search, under their ceilings.
-    unlisted: BTreeSet<Bounded>,
+    clusters: Vec<MeanRow>,
+    /// Clusters that are held back from the queue until they are searched, under their ceilings.
+    unlisted: BTreeSet<Queued>,
     merged_since_search: usize,
 }
 
-impl Forest {
-    fn is_live(&self, cluster: usize) -> bool {
-        self.clusters[cluster].parent == cluster
-    }
-
-    fn root(&mut self, mut cluster: usize) -> usize {
-        while !self.is_live(cluster) {
-            self.clusters[cluster].parent = self.clusters[self.clusters[cluster].parent].parent;
-            cluster = self.clusters[cluster].parent;
-        }
-        cluster
-    }
-
+impl MeanRows {
     fn mean(&self, cluster: usize) -> &[f32] {
         self.means.get(self.clusters[cluster].row)
     }
 
-    /// Gives a cluster its list, and a place in the queue that suits it.
-    fn adopt(&mut self, cluster: usize, list: Shortlist, ceiling: f32) {
+    /// Queues the cluster if its new list names its nearest neighbour, and else holds it for a search.
+    fn set_list(&mut self, cluster: usize, list: Shortlist, ceiling: f32, forest: &mut Forest) {
         let ceiling = ceiling.max(list.floor());
         (self.clusters[cluster].list, self.clusters[cluster].ceiling) = (list, ceiling);
         match list.entries().next() {
-            Some((bound, _)) if bound + ROUNDING >= ceiling => self.listed.push(Bounded { bound, cluster }),
-            _ => drop(self.unlisted.insert(Bounded { bound: ceiling, cluster })),
+            Some((best, _)) if best + ROUNDING >= ceiling => forest.enqueue(cluster, (-best).into()),
+            _ => drop(self.unlisted.insert(Queued { bound: (-ceiling).into(), cluster })),
         }
     }
 
-    /// Lists, for `cluster`, what has become of the neighbours of `sources`.
-    fn relist(&mut self, cluster: usize, sources: &[usize], ceiling: f32) {
-        let mut neighbours: Vec<usize> = sources
-            .iter()
-            .flat_map(|&source| self.clusters[source].list.entries().map(|entry| entry.1))
-            .collect();
-        neighbours.iter_mut().for_each(|neighbour| *neighbour = self.root(*neighbour));
+    /// Makes the list of `cluster` from the live clusters that hold the neighbours of `sources`.
+    fn relist(&mut self, cluster: usize, sources: &[usize], ceiling: f32, forest: &mut Forest) {
+        let entries = sources.iter().flat_map(|&source| self.clusters[source].list.entries());
+        let mut neighbours: Vec<usize> = entries.map(|(_, neighbour)| forest.root(neighbour)).collect();
         neighbours.sort_unstable();
         neighbours.dedup();
         let mut list = Shortlist::default();
         for other in neighbours.into_iter().filter(|&other| other != cluster) {
             list.offer(dot(Width::widest(), self.mean(cluster), self.mean(other)), other);
         }
-        self.adopt(cluster, list, ceiling);
+        self.set_list(cluster, list, ceiling, forest);
     }
 
     /// Searches for the waiting clusters that may be needed soonest. The batch is in proportion to
     /// the merges that the last one allowed, so that little is wasted where lists go stale quickly.
-    fn search(&mut self) {
+    fn search(&mut self, forest: &mut Forest) {
         let size = (2 * std::mem::take(&mut self.merged_since_search)).clamp(32, 512);
         let batch: Vec<usize> =
             std::iter::from_fn(|| self.unlisted.pop_last()).take(size).map(|top| top.cluster).collect();
-        // A full list shows how similar the neighbours are at the least.
+        // The old list shows that enough neighbours are this similar, so others can be skipped.
         let search =
             |&cluster: &usize| (self.clusters[cluster].row, self.clusters[cluster].list.floor() - 1e-4);
         let lists = self.means.neighbours(&Vec::from_iter(batch.iter().map(search)));
-        batch.into_iter().zip(lists).for_each(|(cluster, list)| self.adopt(cluster, list, f32::NEG_INFINITY));
+        for (cluster, list) in batch.into_iter().zip(lists) {
+            self.set_list(cluster, list, f32::NEG_INFINITY, forest);
+        }
     }
+}
 
-    /// The most similar two clusters.
-    fn nearest(&mut self) -> (f32, [usize; 2]) {
-        loop {
-            let best = self.listed.peek().map_or(f32::NEG_INFINITY, |top| top.bound);
-            if self.unlisted.last().is_some_and(|top| top.bound > best + ROUNDING || self.listed.is_empty()) {
-                self.search();
-                continue;
-            }
-            let Bounded { bound, cluster } = self.listed.pop().expect("two clusters are left");
-            let nearest = self.clusters[cluster].list.entries().next().map(|(_, other)| other);
-            match nearest.filter(|&other| self.is_live(other)) {
-                _ if !self.is_live(cluster) => {}
-                Some(other) => return (bound, [cluster, other]),
-                None => self.relist(cluster, &[cluster], self.clusters[cluster].ceiling),
-            }
+impl Clusters for MeanRows {
+    /// Searches until no cluster that is held back could beat the first in the queue.
+    fn top_up(&mut self, forest: &mut Forest) {
+        while let Some(held) = self.unlisted.last()
+            && forest.least_bound().is_none_or(|least| (held.bound as f32) < least as f32 - ROUNDING)
+        {
+            self.search(forest);
         }
     }
 
-    fn merge(&mut self, pair: [usize; 2]) {
-        let merged = self.clusters.len();
+    fn confirm(&mut self, Queued { bound, cluster }: Queued, forest: &mut Forest) -> Option<(usize, f64)> {
+        let nearest =
+            self.clusters[cluster].list.entries().next().filter(|&(_, other)| forest.is_live(other));
+        if nearest.is_none() {
+            self.relist(cluster, &[cluster], self.clusters[cluster].ceiling, forest);
+        }
+        nearest.map(|(_, other)| (other, 1.0 + bound))
+    }
+
+    fn merge(&mut self, merge: Merge, merged: usize, forest: &mut Forest) {
+        let pair = [merge.left, merge.right];
         let [a, b] = pair.map(|cluster| self.clusters[cluster].clone());
-        for (cluster, bound) in pair.into_iter().zip([a.ceiling, b.ceiling]) {
-            self.clusters[cluster].parent = merged;
-            self.unlisted.remove(&Bounded { bound, cluster });
+        for (cluster, ceiling) in pair.into_iter().zip([a.ceiling, b.ceiling]) {
+            self.unlisted.remove(&Queued { bound: (-ceiling).into(), cluster });
         }
         let size = a.size + b.size;
         let blend = |x: f32, y: f32| (a.size * x + b.size * y) / size;
@@ -159,8 +136,8 @@ impl Forest {
             self.means.get(a.row).iter().zip(self.means.get(b.row)).map(|(&x, &y)| blend(x, y)).collect();
         self.means.set(row, merged, &mean);
         self.clusters[self.means.remove(freed)].row = freed;
-        self.clusters.push(Cluster { row, parent: merged, size, ..Cluster::default() });
+        self.clusters.push(MeanRow { row, size, ..MeanRow::default() });
         self.merged_since_search += 1;
-        self.relist(merged, &pair, blend(a.ceiling, b.ceiling));
+        self.relist(merged, &pair, blend(a.ceiling, b.ceiling), forest);
     }
 }

@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Metric, Modules, Profiles, order::follow_ranks};
+use super::{Metric, Modules, ProfileLinkage, Profiles, order::follow_ranks};
 use crate::{
     Error, Memory, Progress, Result,
     data::{Dendrogram, Features, Heatmap, Leaves, Table},
     method::{
+        agglomerate::Linkage,
         prepare::table::{Adjustments, Centre, GeneCount, is_centred, most_variable},
-        tree::Linkage,
     },
     params::{default_from_flags, require},
 };
@@ -66,14 +66,14 @@ pub enum HeatmapLinkage {
     Ward,
 }
 
-impl From<HeatmapLinkage> for Linkage {
+impl From<HeatmapLinkage> for ProfileLinkage {
     fn from(linkage: HeatmapLinkage) -> Self {
         match linkage {
-            HeatmapLinkage::Average => Self::Average,
-            HeatmapLinkage::Centroid => Self::Centroid,
-            HeatmapLinkage::Complete => Self::Complete,
-            HeatmapLinkage::Single => Self::Single,
-            HeatmapLinkage::Ward => Self::Ward,
+            HeatmapLinkage::Average => Self::Pairwise(Linkage::Average),
+            HeatmapLinkage::Centroid => Self::MeanProfile,
+            HeatmapLinkage::Complete => Self::Pairwise(Linkage::Complete),
+            HeatmapLinkage::Single => Self::Pairwise(Linkage::Single),
+            HeatmapLinkage::Ward => Self::Pairwise(Linkage::Ward),
         }
     }
 }
@@ -139,9 +139,9 @@ impl HeatmapParams {
         ];
         let ordered_tree = |profiles: &Profiles, metric, ranks: &Option<Vec<f64>>| -> Result<Dendrogram> {
             let Some(ranks) = ranks else {
-                return profiles.ordered_dendrogram(metric, self.linkage.into(), memory, progress);
+                return profiles.ordered_dendrogram(metric, self.linkage, memory, progress);
             };
-            let mut tree = profiles.dendrogram(metric, self.linkage.into(), memory, progress)?;
+            let mut tree = profiles.dendrogram(metric, self.linkage, memory, progress)?;
             follow_ranks(&mut tree, ranks);
             Ok(tree)
         };

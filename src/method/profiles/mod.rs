@@ -1,10 +1,10 @@
 //! Distances and clusterings among the genes, or the samples, of a table.
 
 mod average;
-mod centroid;
 mod heatmap;
 mod kmeans;
 mod matrix;
+mod mean_profile;
 mod metric;
 mod modules;
 mod neighbours;
@@ -25,7 +25,7 @@ pub use outliers::Isolation;
 use rayon::prelude::*;
 pub use som::{Map, MapShape};
 
-use super::tree::{self, Linkage};
+use super::agglomerate::{self, Linkage, triangle::WORKING_SHARE};
 use crate::{
     Error, Memory, Progress, Result,
     data::{Dendrogram, Distances, Features, gather},
@@ -33,6 +33,22 @@ use crate::{
 
 /// Up to this many rows, average linkage is as quick with the whole matrix.
 const SMALL: usize = 2000;
+
+/// How the distance between two clusters of profiles is measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProfileLinkage {
+    /// From the distances between their members.
+    Pairwise(Linkage),
+    /// By the metric itself, between their mean profiles (Eisen et al. 1998).
+    MeanProfile,
+}
+
+/// Profiles have real centres, so a request for centroids gets those, not their estimate from a matrix.
+impl From<Linkage> for ProfileLinkage {
+    fn from(linkage: Linkage) -> Self {
+        if linkage == Linkage::Centroid { Self::MeanProfile } else { Self::Pairwise(linkage) }
+    }
+}
 
 /// Rows of numbers to be compared, with a weight for each position and NaN where a cell is missing.
 ///
@@ -86,40 +102,39 @@ impl Profiles {
         &self.weights
     }
 
-    /// Clusters the profiles. [`Linkage::Centroid`] is Eisen's, for any metric. Neither it nor the
-    /// average linkage of complete rows by correlation needs memory for a distance matrix.
+    /// Clusters the profiles. Neither [`ProfileLinkage::MeanProfile`] nor the average linkage
+    /// of complete rows by correlation needs memory for a distance matrix.
     pub fn dendrogram(
         &self,
         metric: Metric,
-        linkage: Linkage,
+        linkage: impl Into<ProfileLinkage>,
         memory: Memory,
         progress: &dyn Progress,
     ) -> Result<Dendrogram> {
-        self.link(metric, linkage, memory, progress).map(|(tree, _)| tree)
+        self.link(metric, linkage.into(), memory, progress).map(|(tree, _)| tree)
     }
 
     /// The dendrogram, with the distances if it took them all.
     fn link(
         &self,
         metric: Metric,
-        linkage: Linkage,
+        linkage: ProfileLinkage,
         memory: Memory,
         progress: &dyn Progress,
     ) -> Result<(Dendrogram, Option<Distances>)> {
         if self.len() < 2 {
             return Err(Error::Unsuitable("a tree needs at least two rows".into()));
         }
-        if linkage == Linkage::Centroid {
-            return Ok((centroid::centroid_linkage(self, metric, progress), None));
-        }
+        let ProfileLinkage::Pairwise(linkage) = linkage else {
+            return Ok((mean_profile::mean_profile_linkage(self, metric, progress), None));
+        };
         let averages_products = linkage == Linkage::Average && !metric.is_absolute() && self.len() > SMALL;
         if let Some(units) = averages_products.then(|| self.unit_rows(metric)).flatten() {
             return Ok((average::average_linkage(units, progress), None));
         }
-        memory
-            .require((self.matrix_bytes() as f64 * (1.0 + tree::WORKING_SHARE)) as u64, self.matrix_job())?;
+        memory.require((self.matrix_bytes() as f64 * (1.0 + WORKING_SHARE)) as u64, self.matrix_job())?;
         let distances = self.distances(metric, memory, progress)?;
-        Ok((tree::linkage(&distances, linkage, progress)?, Some(distances)))
+        Ok((agglomerate::linkage(&distances, linkage, progress)?, Some(distances)))
     }
 
     fn len(&self) -> usize {

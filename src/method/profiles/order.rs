@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::{Array2, Axis, s};
 use rayon::prelude::*;
 
-use super::{Linkage, Metric, Profiles};
+use super::{Metric, ProfileLinkage, Profiles};
 use crate::{
     Memory, Progress, Result,
     data::{Dendrogram, Distances},
@@ -22,11 +22,11 @@ impl Profiles {
     pub fn ordered_dendrogram(
         &self,
         metric: Metric,
-        linkage: Linkage,
+        linkage: impl Into<ProfileLinkage>,
         memory: Memory,
         progress: &dyn Progress,
     ) -> Result<Dendrogram> {
-        let (mut tree, distances) = self.link(metric, linkage, memory, progress)?;
+        let (mut tree, distances) = self.link(metric, linkage.into(), memory, progress)?;
         if self.len() <= Self::MAX_ORDERED {
             memory.require(5 * self.matrix_bytes(), "the optimal order of the leaves")?;
             order_optimally(

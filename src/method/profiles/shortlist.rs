@@ -51,25 +51,3 @@ impl Shortlist {
         self
     }
 }
-
-/// A cluster under an upper bound on its greatest similarity. The greatest bound, and then the
-/// oldest cluster, is first out of a heap.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounded {
-    pub bound: f32,
-    pub cluster: usize,
-}
-
-impl Eq for Bounded {}
-
-impl Ord for Bounded {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        self.bound.total_cmp(&other.bound).then(other.cluster.cmp(&self.cluster))
-    }
-}
-
-impl PartialOrd for Bounded {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
-}

@@ -130,7 +130,7 @@ proptest! {
     fn no_turning_of_branches_beats_the_optimal_order(seed: u64, rows in 2..10_usize) {
         let profiles = table(seed, (rows, 5), 0.0, 1e-3);
         let distances = profiles.distances(Metric::CityBlock, Memory::UNLIMITED, &Silent)?;
-        let mut tree = tree::linkage(&distances, Linkage::Complete, &Silent)?;
+        let mut tree = agglomerate::linkage(&distances, Linkage::Complete, &Silent)?;
         let turned = |turns: u32| {
             let mut tree = tree.clone();
             let merges = tree.merges.iter_mut().enumerate().filter(|(index, _)| turns >> index & 1 == 1);
@@ -147,7 +147,7 @@ proptest! {
 fn joining_nearest_ends_sorts_points_on_a_line() {
     let places = [7.0_f32, 0.0, 15.0, 3.0, 31.0, 1.0, 33.0, 8.5];
     let distances = Distances::from_fn(vec![String::new(); 8], |a, b| (places[a] - places[b]).abs());
-    let mut tree = tree::linkage(&distances, Linkage::Average, &Silent).unwrap();
+    let mut tree = agglomerate::linkage(&distances, Linkage::Average, &Silent).unwrap();
     order::join_nearest_ends(&mut tree, |a, b| distances.get(a, b));
     assert_eq!(path_length(&tree, &distances), 33.0);
 }

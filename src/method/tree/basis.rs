@@ -265,7 +265,7 @@ impl<'a> DistanceSource<'a> {
         progress: &dyn Progress,
     ) -> Result<Dendrogram> {
         let Data::Profiles(profiles, metric) = &self.data else {
-            self.require(1.0 + super::triangle::WORKING_SHARE)?;
+            self.require(1.0 + super::WORKING_SHARE)?;
             return linkage(&*self.distances_on(drawn, progress)?, by, progress);
         };
         resampled(profiles, drawn).dendrogram(*metric, by, self.memory, progress)

@@ -6,10 +6,9 @@ use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    DistanceSource, Joining, Linkage, diana, neighbour_joining,
+    DistanceSource, Joining, Linkage, WORKING_SHARE, diana, neighbour_joining,
     root::{by_diameter, hang_from_centre, root_at_midpoint, root_at_outgroup},
     support::{Bootstrap, negligible_length},
-    triangle::WORKING_SHARE,
 };
 use crate::{
     Error, Progress, Result, Silent,

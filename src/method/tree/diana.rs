@@ -3,10 +3,10 @@
 //! A split leaves each item's sum of distances within its new cluster, so peeling one item off a
 //! cluster costs one row, not the whole matrix.
 
-use super::triangle;
 use crate::{
     Progress, Result,
     data::{Dendrogram, Distances, Merge},
+    method::agglomerate::triangle,
 };
 
 /// An item of the cluster that is being split.

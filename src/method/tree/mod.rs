@@ -8,7 +8,6 @@ mod build;
 mod diana;
 mod frequencies;
 mod groups;
-mod linkage;
 mod measure;
 mod nj;
 mod root;
@@ -16,16 +15,15 @@ mod sequences;
 mod support;
 #[cfg(test)]
 mod tests;
-mod triangle;
 mod variants;
 
 pub use basis::{DistanceSource, Input};
 pub use build::{Built, TreeMethod, TreeParams};
 pub use diana::diana;
 pub use frequencies::Divergence;
-pub use linkage::{Linkage, linkage};
 pub use measure::{Measure, MeasureParams};
 pub use nj::{Joining, neighbour_joining};
 pub use root::{hang_from_centre, root_at_midpoint, root_at_outgroup};
 pub use sequences::{Deletion, Sites, Substitution};
-pub use triangle::WORKING_SHARE;
+
+pub use super::agglomerate::{Linkage, linkage, triangle::WORKING_SHARE};

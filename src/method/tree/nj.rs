@@ -7,11 +7,11 @@
 
 use rayon::prelude::*;
 
-use super::triangle::{self, Triangle};
 use crate::{
     Progress, Result,
     data::{Distances, Leaves, Node, Tree, pick},
     kernel::{Width, tree as kernel},
+    method::agglomerate::triangle::{self, Triangle},
 };
 
 /// The newest node's best pair wins if it is within this share of the greatest `u` of the best of all.

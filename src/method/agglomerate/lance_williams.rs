@@ -1,14 +1,11 @@
-//! Agglomerative clustering by the updates of Lance and Williams (1967).
-//!
-//! Each row keeps a lower bound on its least distance and is searched again only when that bound is
-//! the least of all, as in the generic algorithm of Müllner (2011). So the merges are those of the
-//! naive method, in the same order, even where heights fall.
-
-use std::{cmp::Reverse, collections::BinaryHeap};
+//! Clusters measured on a distance matrix, which the formula of Lance and Williams (1967) updates.
 
 use rayon::prelude::*;
 
-use super::triangle::{self, Triangle};
+use super::{
+    Clusters, Forest, Queued, agglomerate,
+    triangle::{self, Triangle},
+};
 use crate::{
     Progress, Result,
     data::{Dendrogram, Distances, Merge, pick},
@@ -36,7 +33,7 @@ impl Linkage {
     /// The distance from a cluster of `size` items to the union of two others, given its distances
     /// to them, their sizes and the distance between them.
     #[inline(always)]
-    pub(super) fn update(self, to: [f32; 2], size: f64, sizes: [f64; 2], between: f64) -> f32 {
+    pub(crate) fn update(self, to: [f32; 2], size: f64, sizes: [f64; 2], between: f64) -> f32 {
         let ([a, b], [na, nb]) = (to.map(f64::from), sizes);
         let root = |square: f64| square.max(0.0).sqrt();
         let (both, gap) = (na + nb, between * between);
@@ -82,81 +79,57 @@ impl Linkage {
 /// ```
 pub fn linkage(distances: &Distances, linkage: Linkage, progress: &dyn Progress) -> Result<Dendrogram> {
     triangle::check(distances)?;
-    let mut clusters = Clusters::new(distances);
-    progress.start(distances.names.len() as u64 - 1);
-    let merge = |_| {
-        progress.advance(1);
-        clusters.merge_nearest(linkage)
-    };
-    Ok(Dendrogram { merges: (1..distances.names.len()).map(merge).collect() })
+    let items = distances.names.len();
+    let (sizes, offsets) = (vec![1.0; items], vec![0.0; items]);
+    let clusters = LanceWilliams { linkage, matrix: Triangle::new(distances), sizes, offsets };
+    let bounds: Vec<f64> =
+        (0..items).into_par_iter().with_min_len(256).map(|item| clusters.least(item)).collect();
+    let mut forest = Forest::new(items);
+    bounds.into_iter().enumerate().for_each(|(item, bound)| forest.enqueue(item, bound));
+    progress.start(items as u64 - 1);
+    Ok(agglomerate(clusters, forest, progress))
 }
 
-/// An integer that sorts as the distance does.
-fn rank(distance: f64) -> i64 {
-    let magnitude = distance.abs().to_bits() as i64;
-    if distance < 0.0 { -magnitude } else { magnitude }
-}
-
-struct Clusters<'a> {
+/// The vectors have an entry for each slot of the matrix.
+struct LanceWilliams<'a> {
+    linkage: Linkage,
     matrix: Triangle<'a>,
     sizes: Vec<f64>,
     /// 0 for a live slot. Minus infinity for a retired one, which puts it infinitely far away.
     offsets: Vec<f64>,
-    /// Each slot under the rank of a lower bound on its row.
-    queue: BinaryHeap<Reverse<(i64, usize)>>,
 }
 
-impl<'a> Clusters<'a> {
-    fn new(distances: &'a Distances) -> Self {
-        let items = distances.names.len();
-        let (sizes, offsets) = (vec![1.0; items], vec![0.0; items]);
-        let mut clusters =
-            Self { matrix: Triangle::new(distances), sizes, offsets, queue: BinaryHeap::new() };
-        clusters.fill_queue();
-        clusters
-    }
-
+impl LanceWilliams<'_> {
+    /// The least distance to an older cluster. Adding 0 turns -0 into 0, so that the two tie in the queue.
     fn least(&self, slot: usize) -> f64 {
-        kernel::least(Width::widest(), self.matrix.row(slot), &self.offsets)
+        kernel::least(Width::widest(), self.matrix.row(slot), &self.offsets) + 0.0
     }
+}
 
-    fn fill_queue(&mut self) {
-        let slots = self.matrix.live().par_iter().with_min_len(256);
-        self.queue = slots.map(|&slot| Reverse((rank(self.least(slot)), slot))).collect();
-    }
-
-    /// The nearest two slots, the older first, and their distance.
-    fn nearest(&mut self) -> ([usize; 2], f64) {
-        loop {
-            let Reverse((bound, slot)) = self.queue.pop().expect("two clusters are left");
-            if self.offsets[slot] != 0.0 {
-                continue;
-            }
-            let least = self.least(slot);
-            if rank(least) == bound {
-                return ([kernel::position(self.matrix.row(slot), &self.offsets, least), slot], least);
-            }
-            if least.is_finite() {
-                self.queue.push(Reverse((rank(least), slot)));
-            }
+impl Clusters for LanceWilliams<'_> {
+    fn confirm(&mut self, Queued { bound, cluster }: Queued, forest: &mut Forest) -> Option<(usize, f64)> {
+        let slot = self.matrix.slot(cluster);
+        let least = self.least(slot);
+        if least > bound {
+            forest.enqueue(cluster, least);
+            return None;
         }
+        let row = self.matrix.row(slot);
+        let nearest = kernel::position(row, &self.offsets, least);
+        Some((self.matrix.node(nearest), row[nearest].into()))
     }
 
-    fn merge_nearest(&mut self, linkage: Linkage) -> Merge {
-        let (pair, height) = self.nearest();
-        let [left, right] = pair.map(|slot| self.matrix.node(slot));
-
+    fn merge(&mut self, merge: Merge, merged: usize, forest: &mut Forest) {
+        let pair = [merge.left, merge.right].map(|cluster| self.matrix.slot(cluster));
         let [mut row, other] = self.matrix.retire(pair);
-        linkage.update_row(&mut row, &other, &self.sizes, pair, height);
+        self.linkage.update_row(&mut row, &other, &self.sizes, pair, merge.height);
         pair.iter().for_each(|&slot| self.offsets[slot] = f64::NEG_INFINITY);
         let slot = self.matrix.push(&row);
         self.sizes.push(self.sizes[pair[0]] + self.sizes[pair[1]]);
         self.offsets.push(0.0);
-        self.queue.push(Reverse((rank(self.least(slot)), slot)));
+        forest.enqueue(merged, self.least(slot));
         if let Some(kept) = self.matrix.compact() {
             (self.sizes, self.offsets) = (pick(&self.sizes, &kept), vec![0.0; kept.len()]);
-            self.fill_queue();
         }
-        Merge { left, right, height }
     }
 }

@@ -16,7 +16,7 @@ const LONG_COLUMN: usize = 2048;
 ///
 /// No cell is ever overwritten, so the input's rows are borrowed, not copied, and no column has to
 /// be written across the rows. Slots stay in order of age, which is the order that breaks ties.
-pub(super) struct Triangle<'a> {
+pub(crate) struct Triangle<'a> {
     input: &'a [f32],
     /// The number of slots, from the first, whose rows are in `input`.
     borrowed: usize,
@@ -45,6 +45,10 @@ impl<'a> Triangle<'a> {
 
     pub fn node(&self, slot: usize) -> usize {
         self.nodes[slot]
+    }
+
+    pub fn slot(&self, node: usize) -> usize {
+        self.nodes.partition_point(|&older| older < node)
     }
 
     /// The distances from `slot` to every older slot, live or not.
@@ -123,7 +127,7 @@ impl<'a> Triangle<'a> {
 }
 
 /// Refuses a matrix from which no tree can be built.
-pub(super) fn check(distances: &Distances) -> Result<()> {
+pub(crate) fn check(distances: &Distances) -> Result<()> {
     if distances.names.len() < 2 {
         return Err(Error::Unsuitable("a tree needs at least two leaves".into()));
     }
