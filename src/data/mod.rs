@@ -10,6 +10,7 @@ mod features;
 mod genotypes;
 mod heatmap;
 mod kinship;
+pub(crate) mod labels;
 mod mapped;
 mod record;
 mod sheet;
