@@ -1,8 +1,6 @@
-use std::cmp::Reverse;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Leaves, Node, Tree};
+use super::{Leaves, Node, Tree, labels::renumbered};
 
 /// The merges of a hierarchical clustering, numbered as in scipy: with `n` items, clusters
 /// `0..n` are the items and merge `i` makes cluster `n + i`.
@@ -85,18 +83,7 @@ impl Dendrogram {
             tops[merge.left] = tops[items + index];
             tops[merge.right] = tops[items + index];
         }
-        let mut sizes = vec![0usize; tops.len()];
-        let mut order = Vec::new();
-        for &top in &tops[..items] {
-            sizes[top] += 1;
-            if sizes[top] == 1 {
-                order.push(top);
-            }
-        }
-        order.sort_by_key(|&top| Reverse(sizes[top]));
-        let mut numbers = vec![0; tops.len()];
-        order.iter().enumerate().for_each(|(number, &top)| numbers[top] = number);
-        tops[..items].iter().map(|&top| numbers[top]).collect()
+        renumbered(&tops[..items], tops.len())
     }
 }
 

@@ -4,6 +4,7 @@ mod agglomerate;
 pub mod association;
 pub mod cluster;
 pub mod embed;
+mod kmeans;
 pub mod pairs;
 pub mod prepare;
 pub mod profiles;

@@ -9,9 +9,12 @@ use super::{
     summary::{members, ward_cost},
     task_rng,
 };
-use crate::kernel::{
-    Width,
-    cluster::{LANES, Lanes, Tiles, approach, reassign},
+use crate::{
+    kernel::{
+        Width,
+        cluster::{LANES, Lanes, Tiles, approach, reassign},
+    },
+    method::kmeans::Lloyd,
 };
 
 /// Every start runs until a step gains less than this share of the sum of squares; the best then
@@ -111,21 +114,7 @@ impl KMeans {
     /// Lloyd's steps, until no point moves or a step gains no more than `tolerance` of the sum of
     /// squares. Every true step lowers that sum, so this also ends a cycle caused by rounding.
     pub fn iterated(mut self, tiles: &Tiles, iterations: usize, tolerance: f64) -> Self {
-        let mut moved = Vec::new();
-        for _ in 0..iterations {
-            let centres = self.centres.as_slice().expect("centres are in standard layout");
-            let wcss = reassign(Width::widest(), tiles, centres, &mut self.labels, &mut moved);
-            self.converged = moved.is_empty() || wcss >= self.wcss * (1.0 - tolerance);
-            self.wcss = wcss;
-            for (point, from, to) in moved.drain(..) {
-                self.transfer(tiles, point, from, to);
-            }
-            self.mend_empty(tiles);
-            self.centres = &self.sums / &self.sizes.view().insert_axis(Axis(1));
-            if self.converged {
-                break;
-            }
-        }
+        Run { fit: &mut self, tiles, tolerance, moved: Vec::new() }.iterate(iterations);
         self
     }
 
@@ -170,19 +159,46 @@ impl KMeans {
             }
         }
     }
+}
 
-    /// Gives each empty cluster the point that lies farthest from its centre.
-    fn mend_empty(&mut self, tiles: &Tiles) {
-        while let Some(empty) = self.sizes.iter().position(|&size| size == 0.0) {
-            let distance = |point: usize| -> f64 {
-                let centre = self.centres.row(self.labels[point] as usize);
-                tiles.point(point).zip(centre).map(|(x, centre)| (x - centre).powi(2)).sum()
-            };
-            let spare = (0..tiles.points()).filter(|&point| self.sizes[self.labels[point] as usize] > 1.0);
-            let farthest = spare.max_by(|&a, &b| distance(a).total_cmp(&distance(b))).expect("k ≤ n");
-            let from = std::mem::replace(&mut self.labels[farthest], empty as u32);
-            self.transfer(tiles, farthest, from, empty as u32);
-        }
+/// A fit while Lloyd's steps improve it.
+struct Run<'a> {
+    fit: &'a mut KMeans,
+    tiles: &'a Tiles,
+    tolerance: f64,
+    /// Scratch space: a point, its old cluster and its new one.
+    moved: Vec<(usize, u32, u32)>,
+}
+
+impl Lloyd for Run<'_> {
+    fn assign(&mut self) {
+        let Self { fit, tiles, tolerance, moved } = self;
+        let centres = fit.centres.as_slice().expect("centres are in standard layout");
+        let wcss = reassign(Width::widest(), tiles, centres, &mut fit.labels, moved);
+        fit.converged = moved.is_empty() || wcss >= fit.wcss * (1.0 - *tolerance);
+        fit.wcss = wcss;
+        moved.drain(..).for_each(|(point, from, to)| fit.transfer(tiles, point, from, to));
+    }
+
+    fn sizes(&self) -> &[f64] {
+        self.fit.sizes.as_slice().expect("sizes are contiguous")
+    }
+
+    fn assignments(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.fit.labels().into_iter().enumerate().map(|(point, label)| {
+            let pairs = self.tiles.point(point).zip(self.fit.centres.row(label));
+            (label, pairs.map(|(x, centre)| (x - centre).powi(2)).sum())
+        })
+    }
+
+    fn move_point(&mut self, point: usize, to: usize) {
+        let from = std::mem::replace(&mut self.fit.labels[point], to as u32);
+        self.fit.transfer(self.tiles, point, from, to as u32);
+    }
+
+    fn update_centres(&mut self) -> bool {
+        self.fit.centres = &self.fit.sums / &self.fit.sizes.view().insert_axis(Axis(1));
+        self.fit.converged
     }
 }
 

@@ -10,13 +10,14 @@ use super::gaps::Valley;
 use crate::{
     data::{Genotypes, pick},
     kernel::linalg::{add_product, product},
+    method::kmeans::best_split,
 };
 
 /// A smaller cluster cannot show a gap, and a larger one has weighed enough on the PCs of all.
 const SIZES: Range<usize> = 20..1001;
 /// The most calls read for one cluster. Power grows with their number, as does the cost.
 const MAX_CALLS: usize = 10_000_000;
-/// Standard errors by which samples must thin out between the two sides.
+/// The density must dip between the two sides by at least this many standard errors.
 const GAP: f64 = 2.0;
 /// Standard errors by which each end of the genome must confirm the axis that the other gives.
 const CONFIRMATION: f64 = 4.0;
@@ -108,13 +109,10 @@ fn standardise(mut dosages: ArrayViewMut1<f32>) {
 fn sides(positions: ArrayView1<f64>) -> Option<Array1<f64>> {
     let mut sorted = positions.to_vec();
     sorted.sort_by(f64::total_cmp);
-    let (n, total) = (sorted.len() as f64, positions.sum());
-    let cuts = sorted[..sorted.len() - 1].iter().scan((0.0, 0.0), |(below, sum), x| {
-        (*below, *sum) = (*below + 1.0, *sum + x);
-        let means = [*sum / *below, (total - *sum) / (n - *below)];
-        Some(((means[1] - means[0]).powi(2) * *below * (n - *below) / n, *below, means))
-    });
-    let (between, below, means) = cuts.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (cut, _) = best_split(&sorted, 1)?;
+    let (n, below, sum) = (sorted.len() as f64, cut as f64, sorted[..cut].iter().sum::<f64>());
+    let means = [sum / below, (positions.sum() - sum) / (n - below)];
+    let between = (means[1] - means[0]).powi(2) * below * (n - below) / n;
     let variance = (positions.var(0.0) - between / n).max(1e-12);
     let log_odds = |x: f64| {
         ((n - below) / below).ln() + (means[1] - means[0]) * (x - (means[0] + means[1]) / 2.0) / variance

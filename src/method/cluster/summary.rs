@@ -2,12 +2,7 @@
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
-/// The points that have each label.
-pub(super) fn members(labels: &[usize], k: usize) -> Vec<Vec<usize>> {
-    let mut groups = vec![Vec::new(); k];
-    labels.iter().enumerate().for_each(|(point, &label)| groups[label].push(point));
-    groups
-}
+pub(super) use crate::data::labels::members;
 
 /// The column of each row's first highest value.
 pub(super) fn most_probable(memberships: ArrayView2<f64>) -> Vec<usize> {

@@ -4,12 +4,10 @@
 //! chance. From the leaves up, a branch takes the place of the modules in it if it adds genes that
 //! fit, or if the modules on its two sides have the same profile.
 
-use std::cmp::Reverse;
-
 use ndarray::{Array1, Array2};
 
 use super::{Metric, Profiles, metric::standardised, order::spans};
-use crate::data::Dendrogram;
+use crate::data::{Dendrogram, labels::largest_first, pick};
 
 /// Modules whose mean profiles correlate this well are one.
 const SAME_PROFILE: f64 = 0.8;
@@ -104,10 +102,9 @@ fn members(tree: &Dendrogram, nodes: Vec<usize>) -> Vec<Vec<usize>> {
     let spans = spans(tree);
     let mut leaves: Vec<usize> = (0..tree.items()).collect();
     leaves.sort_by_key(|&leaf| spans[leaf].start);
-    let mut members: Vec<Vec<usize>> =
+    let members: Vec<Vec<usize>> =
         nodes.into_iter().map(|node| leaves[spans[node].clone()].to_vec()).collect();
-    members.sort_by_key(|genes| (Reverse(genes.len()), genes.iter().min().copied()));
-    members
+    pick(&members, &largest_first(&members))
 }
 
 impl Branch {

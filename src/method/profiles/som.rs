@@ -9,7 +9,11 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
 use super::{Metric, Profiles, kmeans::nearest};
-use crate::{Progress, data::stats::mean, kernel::linalg::product};
+use crate::{
+    Progress,
+    data::{labels::group_sums, stats::mean},
+    kernel::linalg::product,
+};
 
 const EPOCHS: usize = 40;
 /// The neighbourhood's last radius, at which a node's neighbours weigh under 1%.
@@ -101,7 +105,7 @@ impl Profiles {
                 let gap = (ax.abs_diff(bx).pow(2) + ay.abs_diff(by).pow(2)) as f64;
                 (-gap / (2.0 * radius * radius)).max(-500.0).exp()
             });
-            let [sums, counts] = scaled.sums(&nearest(&ruler, nodes.view()).0, shape.nodes());
+            let [sums, counts] = group_sums(scaled.values(), &nearest(&ruler, nodes.view()).0, shape.nodes());
             nodes = product(pull.view(), sums.view()) / product(pull.view(), counts.view());
             scale_rows(&mut nodes);
             progress.advance(1);

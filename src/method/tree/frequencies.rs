@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::{
     Error, Progress, Result,
-    data::{Coding, Distances, Genotypes, Groups},
+    data::{Coding, Distances, Genotypes, Groups, labels::members},
     kernel::{
         Width,
         linalg::add_product,
@@ -120,7 +120,7 @@ impl GroupSums {
         blocks: &[Range<usize>],
         progress: &dyn Progress,
     ) -> Self {
-        let members = super::groups::members(groups);
+        let members = members(&groups.labels, groups.names.len());
         let masks: Vec<Members> = members.iter().map(|samples| Members::new(samples)).collect();
         let row = vec![Calls::default(); genotypes.samples().len().div_ceil(256)];
         let counter =
