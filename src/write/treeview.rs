@@ -14,9 +14,9 @@ pub struct Side<'a> {
     pub numbers: Option<&'a [usize]>,
 }
 
-/// What stands before a gene's number in a tree.
+/// The prefix of a gene's id in a tree.
 pub const GENE: &str = "GENE";
-/// What stands before a sample's.
+/// The prefix of a sample's.
 pub const SAMPLE: &str = "ARRY";
 
 fn push_plain(line: &mut Vec<u8>, text: &str) {
@@ -88,13 +88,8 @@ pub fn tree(
         Some(merge) => format!("NODE{}X", merge + 1),
     };
     for ((merge, peak), number) in tree.merges.iter().zip(tree.peaks()).zip(1..) {
-        writeln!(
-            out,
-            "NODE{number}X\t{}\t{}\t{:.6}",
-            name(merge.left),
-            name(merge.right),
-            1.0 - peak / full_height
-        )?;
+        let [left, right] = [merge.left, merge.right].map(name);
+        writeln!(out, "NODE{number}X\t{left}\t{right}\t{:.6}", 1.0 - peak / full_height)?;
     }
     Ok(())
 }

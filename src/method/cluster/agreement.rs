@@ -20,10 +20,8 @@ impl CrossTable {
     /// Groups × clusters, over the samples that have a group.
     pub fn of_groups(groups: &Groups, clustering: &Clustering) -> Self {
         let pairs = groups.labels.iter().zip(&clustering.labels);
-        Self::new(
-            (groups.names.len(), clustering.k),
-            pairs.filter_map(|(&group, &cluster)| Some((group?, cluster))),
-        )
+        let pairs = pairs.filter_map(|(&group, &cluster)| Some((group?, cluster)));
+        Self::new((groups.names.len(), clustering.k), pairs)
     }
 
     /// Hubert and Arabie's (1985) index: 1 for the same division, 0 for one no closer than chance.
@@ -65,11 +63,11 @@ pub struct Suspect {
     pub resembles: usize,
 }
 
-/// The samples that lie, beyond doubt, apart from a group that otherwise keeps together.
+/// The samples that clearly lie apart from a group that otherwise keeps together.
 ///
-/// A group is at home in each cluster where it is more than a stray. Nine in ten of the group, or
-/// all but one, must be at home, and a suspect has under 0.1% probability of being so, and lies
-/// across a gap from every home.
+/// A group's homes are the clusters that hold more than a few stray members of it. Nine in ten of the
+/// group, or all but one, must lie in those. A suspect has under 0.1% probability of belonging to
+/// them, and a gap in density separates its cluster from each.
 pub fn suspects(groups: &Groups, analysis: &Analysis) -> Vec<Suspect> {
     let Analysis { clustering, touching, is_continuum, .. } = analysis;
     let CrossTable(counts) = CrossTable::of_groups(groups, clustering);

@@ -18,15 +18,16 @@ use crate::{
 /// fall farthest below the line from the least to the greatest. At most a fifth lie beyond it,
 /// lest a cluster that is only sparser than another become noise.
 pub(super) fn radius(points: ArrayView2<f64>, min_points: usize) -> f64 {
-    let reach = nearest(points, min_points - 1).into_iter().filter_map(|found| found.last().copied());
-    let mut reach: Vec<f64> = reach.map(|neighbour| neighbour.squared_distance.sqrt()).collect();
-    reach.sort_by(f64::total_cmp);
-    let slope = (reach[reach.len() - 1] - reach[0]) / reach.len() as f64;
-    let below = |&rank: &usize| slope * rank as f64 - reach[rank];
-    let knee = (reach.len() * 4 / 5..reach.len()).max_by(|a, b| below(a).total_cmp(&below(b))).unwrap_or(0);
+    let distances = nearest(points, min_points - 1).into_iter().filter_map(|found| found.last().copied());
+    let mut distances: Vec<f64> = distances.map(|neighbour| neighbour.squared_distance.sqrt()).collect();
+    distances.sort_by(f64::total_cmp);
+    let slope = (distances[distances.len() - 1] - distances[0]) / distances.len() as f64;
+    let below = |&rank: &usize| slope * rank as f64 - distances[rank];
+    let knee =
+        (distances.len() * 4 / 5..distances.len()).max_by(|a, b| below(a).total_cmp(&below(b))).unwrap_or(0);
     // Distances that never rise far above the knee show no noise to leave out.
-    let farthest = reach[reach.len() - 1];
-    let radius = if farthest < 1.25 * reach[knee] { farthest } else { reach[knee] };
+    let farthest = distances[distances.len() - 1];
+    let radius = if farthest < 1.25 * distances[knee] { farthest } else { distances[knee] };
     // Just beyond that neighbour, and above 0 where points coincide.
     (radius * (1.0 + 1e-9)).max(1e-150)
 }
@@ -41,22 +42,24 @@ pub(super) fn labels(
     let found = found.map_err(|error| Error::Usage(error.to_string()))?;
     let (clustered, noise): (Vec<usize>, Vec<usize>) =
         (0..found.len()).partition(|&row| found[row].is_some());
-    let verdict = match found.iter().flatten().max() {
+    let problem = match found.iter().flatten().max() {
         None => Some("no cluster; raise --eps or lower --min-points"),
         Some(&last) => (last >= MAX_CLUSTERS).then_some("over 1,000 clusters; raise --eps or --min-points"),
     };
-    if let Some(verdict) = verdict {
-        return Err(Error::Unsuitable(format!("with a radius of {radius:.3e}, DBSCAN found {verdict}")));
+    if let Some(problem) = problem {
+        return Err(Error::Unsuitable(format!("with a radius of {radius:.3e}, DBSCAN found {problem}")));
     }
-    let hosts: Vec<f64> = points.select(Axis(0), &clustered).iter().copied().collect();
-    let adopt = |rows: &[usize]| {
+    let anchors: Vec<f64> = points.select(Axis(0), &clustered).iter().copied().collect();
+    let nearest_anchors = |rows: &[usize]| {
         let mut nearest = vec![0; rows.len()];
-        reassign(Width::widest(), &Tiles::of_rows(points, rows), &hosts, &mut nearest, &mut Vec::new());
+        reassign(Width::widest(), &Tiles::of_rows(points, rows), &anchors, &mut nearest, &mut Vec::new());
         nearest
     };
     let mut labels: Vec<usize> = found.iter().map(|label| label.unwrap_or(0)).collect();
-    for (&row, host) in noise.iter().zip(noise.par_chunks(64).flat_map_iter(adopt).collect::<Vec<u32>>()) {
-        labels[row] = labels[clustered[host as usize]];
+    for (&row, anchor) in
+        noise.iter().zip(noise.par_chunks(64).flat_map_iter(nearest_anchors).collect::<Vec<u32>>())
+    {
+        labels[row] = labels[clustered[anchor as usize]];
     }
     Ok((labels, found.iter().map(Option::is_none).collect()))
 }

@@ -2,25 +2,25 @@
 //! nearly as much.
 
 /// Without clusters, no step gains twice as much as the next: a uniform line comes closest, at 1.7.
-const SHARP: f64 = 2.0;
+const MIN_SHARPNESS: f64 = 2.0;
 
 /// The sums of squares for consecutive K.
-pub(super) struct Curve {
+pub(super) struct WcssByK {
     /// The sum for one cluster.
     pub total: f64,
     /// The K of the first of `sums`.
-    pub least: usize,
+    pub min_k: usize,
     pub sums: Vec<f64>,
     pub axes: usize,
     pub points: usize,
 }
 
-impl Curve {
+impl WcssByK {
     /// The fall in the log of the sum that each K brings. A cluster for every point brings none.
     fn gains(&self) -> Vec<f64> {
         let gain = |(index, &sum): (usize, &f64)| match index {
-            _ if self.least + index == self.points => 0.0,
-            0 => (self.total / sum).ln() / (self.least - 1).max(1) as f64,
+            _ if self.min_k + index == self.points => 0.0,
+            0 => (self.total / sum).ln() / (self.min_k - 1).max(1) as f64,
             _ => (self.sums[index - 1] / sum).ln(),
         };
         self.sums.iter().enumerate().map(gain).collect()
@@ -30,7 +30,7 @@ impl Curve {
     pub fn elbow(&self) -> usize {
         let gains = self.gains();
         let sharpness = |index: usize| {
-            let k = (self.least + index) as f64;
+            let k = (self.min_k + index) as f64;
             // The sum falls as K^(-2/d) when evenly spread points are cut ever finer.
             let even = 2.0 / self.axes as f64 * ((k + 1.0) / k).ln();
             let later =
@@ -38,10 +38,10 @@ impl Curve {
             let later = later.iter().filter(|gain| gain.is_finite() || index + 1 < gains.len());
             gains[index] / later.fold(even, |most, &gain| most.max(gain))
         };
-        let sharpest = (0..gains.len()).rev().map(|index| (sharpness(index), self.least + index));
+        let sharpest = (0..gains.len()).rev().map(|index| (sharpness(index), self.min_k + index));
         match sharpest.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((sharpness, k)) if sharpness >= SHARP || self.least > 1 => k,
-            _ => self.least,
+            Some((sharpness, k)) if sharpness >= MIN_SHARPNESS || self.min_k > 1 => k,
+            _ => self.min_k,
         }
     }
 
@@ -58,7 +58,7 @@ mod tests {
     use super::*;
 
     fn elbow(sums: &[f64], axes: usize, points: usize) -> usize {
-        Curve { total: sums[0], least: 1, sums: sums.to_vec(), axes, points }.elbow()
+        WcssByK { total: sums[0], min_k: 1, sums: sums.to_vec(), axes, points }.elbow()
     }
 
     #[test]

@@ -119,7 +119,7 @@ impl KMeans {
     }
 
     /// The centres after the move that Lloyd's steps cannot make: two clusters merge so that a third
-    /// can be cut in two. It is the move that promises most.
+    /// can be cut in two. It takes the move with the greatest expected fall in the sum of squares.
     fn relocated(&self, tiles: &Tiles, rng: &mut impl Rng) -> Option<Array2<f64>> {
         let k = Some(self.sizes.len()).filter(|&k| k > 2)?;
         let cut = |group: &Vec<usize>| {
@@ -136,9 +136,8 @@ impl KMeans {
         });
         let (_, [a, b, cut], halves) = moves.max_by(|a, b| a.0.total_cmp(&b.0))?;
         let mut centres = self.centres.clone();
-        centres
-            .row_mut(a)
-            .assign(&((&self.sums.row(a) + &self.sums.row(b)) / (self.sizes[a] + self.sizes[b])));
+        let merged = (&self.sums.row(a) + &self.sums.row(b)) / (self.sizes[a] + self.sizes[b]);
+        centres.row_mut(a).assign(&merged);
         centres.row_mut(b).assign(&halves.row(0));
         centres.row_mut(cut).assign(&halves.row(1));
         Some(centres)

@@ -1,11 +1,11 @@
-//! One run of the chosen method: the candidates that it weighed, and the one that it chose.
+//! One run of the chosen method: the candidates that it compared, and the one that it chose.
 
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use rayon::prelude::*;
 
 use super::{
     ClusterParams, Covariance, KRange, Method, Mixture, dbscan,
-    elbow::Curve,
+    elbow::WcssByK,
     kmeans::{self, KMeans},
     mixture::{Fit, Search},
     params::MAX_CLUSTERS,
@@ -122,16 +122,10 @@ impl<'a> Job<'a> {
         let best = Fit::best(&fits, self.params.criterion).expect("one fit at least");
         let tiles = Tiles::new(self.compared());
         let describe = |fit: &Fit| {
-            let Fit { mixture, covariance, log_likelihood, bic, icl, .. } = fit;
+            let &Fit { ref mixture, covariance, log_likelihood, bic, icl, .. } = fit;
             let plain =
                 self.candidate(survey?, &mixture.labels(&tiles), mixture.k(), std::ptr::eq(fit, best));
-            Some(Candidate {
-                covariance: Some(*covariance),
-                log_likelihood: *log_likelihood,
-                bic: *bic,
-                icl: *icl,
-                ..plain
-            })
+            Some(Candidate { covariance: Some(covariance), log_likelihood, bic, icl, ..plain })
         };
         let eligible = fits.par_iter().filter(|fit| fit.sound || self.range.is_some());
         let candidates = eligible.filter_map(describe).collect();
@@ -143,15 +137,9 @@ impl<'a> Job<'a> {
             tails: Some(self.params.tails()),
             ..self.params.clone()
         };
-        let memberships = best.mixture.responsibilities(self.points);
-        Partition {
-            mixture: best.mixture,
-            memberships,
-            noise: None,
-            converged: best.converged,
-            settled,
-            candidates,
-        }
+        let Fit { mixture, converged, .. } = best;
+        let memberships = mixture.responsibilities(self.points);
+        Partition { mixture, memberships, noise: None, converged, settled, candidates }
     }
 
     fn kmeans(&self, survey: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
@@ -159,7 +147,8 @@ impl<'a> Job<'a> {
         let tiles = Tiles::new(compared);
         let KRange { least, most } = self.range.unwrap_or(KRange { least: 1, most: self.distinct });
         let total = wcss(compared, &vec![0; tiles.points()], 1);
-        let mut curve = Curve { total, least, sums: Vec::new(), axes: tiles.axes(), points: tiles.points() };
+        let mut curve =
+            WcssByK { total, min_k: least, sums: Vec::new(), axes: tiles.axes(), points: tiles.points() };
         let mut fits: Vec<KMeans> = Vec::new();
         progress.start(self.range.map_or(0, |_| (most + 1 - least) as u64));
         while least + fits.len() <= most && (self.range.is_some() || curve.is_open()) {
@@ -177,11 +166,8 @@ impl<'a> Job<'a> {
         let candidates = fits.par_iter().filter_map(describe).collect();
         let mut best = fits.swap_remove(k - least);
         if tiles.points() < self.points.nrows() {
-            best = KMeans::at(best.centres, self.points.nrows()).iterated(
-                &Tiles::new(self.points),
-                max_iterations,
-                0.0,
-            );
+            let all = Tiles::new(self.points);
+            best = KMeans::at(best.centres, all.points()).iterated(&all, max_iterations, 0.0);
         }
         let settled = ClusterParams { k: Some(KRange::only(k)), ..self.params.clone() };
         Partition { converged: best.converged, ..self.of_labels(&best.labels(), settled, candidates) }
@@ -201,13 +187,7 @@ impl<'a> Job<'a> {
         let k = labels.iter().max().map_or(1, |last| last + 1);
         let covariance = if self.points.ncols() <= 64 { Covariance::Full } else { Covariance::Diagonal };
         let mixture = Mixture::of_groups(self.points, &members(labels, k), covariance);
-        Partition {
-            mixture,
-            memberships: certain(labels, k),
-            noise: None,
-            converged: true,
-            settled,
-            candidates,
-        }
+        let memberships = certain(labels, k);
+        Partition { mixture, memberships, noise: None, converged: true, settled, candidates }
     }
 }

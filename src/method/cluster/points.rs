@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
 
 use crate::{
     Error, Memory, Result,
-    data::{Embedding, Features, Genotypes, Space, wording::count},
+    data::{Embedding, Features, Genotypes, Space, stats::mean, wording::count},
 };
 
 /// Samples on the axes that are clustered or mapped: complete, and none constant.
@@ -88,8 +88,7 @@ impl Points {
         let filled = values.iter().filter(|x| x.is_nan()).count();
         if filled > 0 {
             for mut column in values.columns_mut() {
-                let present = column.iter().filter(|x| !x.is_nan());
-                let mean = present.clone().sum::<f64>() / present.count() as f64;
+                let mean = mean(column.iter().copied());
                 column.mapv_inplace(|x| if x.is_nan() { mean } else { x });
             }
         }

@@ -16,7 +16,7 @@ use super::{
 use crate::data::Genotypes;
 
 /// Joins components between which there is neither a gap nor a difference in ancestry. A mixture
-/// makes those to patch the shape of a population that is wider or more skewed than its model allows.
+/// spends such components on a population that is wider or more skewed than its model allows.
 pub(super) fn join(partition: &mut Partition, points: &Points, genotypes: &Genotypes) {
     let Partition { mixture, memberships, settled, .. } = partition;
     let mut tested = BTreeSet::new();

@@ -18,7 +18,7 @@ pub(super) struct SilhouetteSample {
     distances: Vec<Vec<f32>>,
 }
 
-/// For each cluster, its surveyed points and the sum of their distances to every surveyed point.
+/// For each cluster, its sampled points and the sum of their distances to every sampled point.
 #[derive(Clone)]
 pub(super) struct ClusterDistances(Vec<(Vec<usize>, Vec<f32>)>);
 
@@ -83,10 +83,10 @@ impl ClusterDistances {
     /// with the best silhouette, if that is good and better than the clusters' own. A level has
     /// at most half as many groups as there are clusters.
     pub fn coarse_level(mut self, mut means: Array2<f64>, sizes: &[usize]) -> Option<Vec<usize>> {
-        const GOOD: f64 = 0.5;
+        const MIN_SILHOUETTE: f64 = 0.5;
         let mut sizes: Vec<f64> = sizes.iter().map(|&size| size.max(1) as f64).collect();
         let mut groups: Vec<usize> = (0..sizes.len()).collect();
-        let (mut to_beat, mut best) = ((self.mean() + 0.02).max(GOOD), None);
+        let (mut to_beat, mut best) = ((self.mean() + 0.02).max(MIN_SILHOUETTE), None);
         while sizes.len() > 2 {
             let (kept, gone) = cheapest_merge(means.view(), &sizes);
             let share = sizes[gone] / (sizes[kept] + sizes[gone]);

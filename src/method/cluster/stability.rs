@@ -8,7 +8,7 @@ use super::{
     some_rows,
     summary::{most_probable, rows_of},
 };
-use crate::{Progress, Silent};
+use crate::{Progress, Silent, data::stats::mean};
 
 /// Each cluster's mean Jaccard index with its best match, over fresh fits to 80% of the samples.
 ///
@@ -26,11 +26,7 @@ pub(super) fn stability(
     let resample = |number: usize| jaccards(analysis, points, parts, seed.wrapping_add(1 + number as u64));
     let all = (0..resamples).into_par_iter().with_max_len(1).map(resample).inspect(|_| progress.advance(1));
     let all: Vec<Vec<Option<f64>>> = all.collect();
-    let mean = |cluster: usize| {
-        let seen = all.iter().filter_map(|jaccards| jaccards[cluster]);
-        seen.clone().sum::<f64>() / seen.count() as f64
-    };
-    (0..parts.len()).map(mean).collect()
+    (0..parts.len()).map(|cluster| mean(all.iter().filter_map(|jaccards| jaccards[cluster]))).collect()
 }
 
 fn jaccards(analysis: &Analysis, points: &Points, parts: &[Option<usize>], seed: u64) -> Vec<Option<f64>> {

@@ -1,4 +1,4 @@
-//! Small facts about a labelling.
+//! Memberships and sums of squares of a labelling.
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 

@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng, distributions::WeightedIndex};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::{Metric, Profiles, ruler::ProfileMetric};
+use super::{Metric, Profiles, profile_metric::ProfileMetric};
 use crate::{
     Error, Progress, Result,
     data::{
@@ -15,8 +15,8 @@ use crate::{
     method::{kmeans::Lloyd, prepare::table::Centre},
 };
 
-/// Means need not lower a distance such as Spearman's, so a run may never settle.
-const MAX_ROUNDS: usize = 100;
+/// Means need not lower a distance such as Spearman's, so a run may never converge.
+const MAX_ITERATIONS: usize = 100;
 
 impl Profiles {
     /// Each profile's group, from 0 and largest first, in the best of `runs` runs: the one with the
@@ -30,22 +30,28 @@ impl Profiles {
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Vec<usize>> {
-        if !(1..=self.len()).contains(&k) {
-            return Err(Error::Data(format!(
-                "k-means cannot make {k} groups of {} rows; ask for fewer",
-                self.len()
-            )));
+        let rows = self.len();
+        if !(1..=rows).contains(&k) {
+            return Err(Error::Data(format!("k-means cannot make {k} groups of {rows} rows; ask for fewer")));
         }
-        let ruler = self.ruler(if metric == Metric::Euclidean { Metric::MeanSquared } else { metric });
+        let prepared = self.prepare(if metric == Metric::Euclidean { Metric::MeanSquared } else { metric });
         progress.start(runs as u64);
         let mut seeds = Xoshiro256PlusPlus::seed_from_u64(seed);
         let seeds: Vec<u64> = (0..runs.max(1)).map(|_| seeds.r#gen()).collect();
         let run = |seed: u64| {
-            let centres = self.spread_starts(&ruler, k, &mut Xoshiro256PlusPlus::seed_from_u64(seed));
+            let centres = self.plus_plus(&prepared, k, &mut Xoshiro256PlusPlus::seed_from_u64(seed));
             let (labels, previous, distances, sizes) = Default::default();
-            let mut run =
-                Run { profiles: self, ruler: &ruler, centre, centres, labels, previous, distances, sizes };
-            run.iterate(MAX_ROUNDS);
+            let mut run = Run {
+                profiles: self,
+                prepared: &prepared,
+                centre,
+                centres,
+                labels,
+                previous,
+                distances,
+                sizes,
+            };
+            run.iterate(MAX_ITERATIONS);
             progress.advance(1);
             (run.distances.iter().filter(|d| d.is_finite()).map(|&d| f64::from(d)).sum::<f64>(), run.labels)
         };
@@ -55,19 +61,15 @@ impl Profiles {
     }
 
     /// `k` profiles, each drawn in proportion to its distance from those before (k-means++).
-    pub(super) fn spread_starts(&self, ruler: &ProfileMetric, k: usize, rng: &mut impl Rng) -> Array2<f64> {
+    pub(super) fn plus_plus(&self, prepared: &ProfileMetric, k: usize, rng: &mut impl Rng) -> Array2<f64> {
         let mut chosen = vec![rng.gen_range(0..self.len())];
         let mut gaps = vec![f32::INFINITY; self.len()];
         while chosen.len() < k {
-            let distances = ruler.all(self.row(chosen[chosen.len() - 1]));
+            let distances = prepared.all(self.row(chosen[chosen.len() - 1]));
             gaps.iter_mut().zip(distances).for_each(|(gap, distance)| *gap = gap.min(distance));
-            let odds = WeightedIndex::new(
-                gaps.iter().map(|&gap| if gap.is_finite() { f64::from(gap) } else { 0.0 }),
-            );
-            chosen.push(match odds {
-                Ok(odds) => rng.sample(odds),
-                Err(_) => rng.gen_range(0..self.len()),
-            });
+            let weights = gaps.iter().map(|&gap| if gap.is_finite() { f64::from(gap) } else { 0.0 });
+            let drawn = WeightedIndex::new(weights).map(|weights| rng.sample(weights));
+            chosen.push(drawn.unwrap_or_else(|_| rng.gen_range(0..self.len())));
         }
         self.values.select(Axis(0), &chosen)
     }
@@ -76,7 +78,7 @@ impl Profiles {
 /// One run, from one set of starting centres.
 struct Run<'a> {
     profiles: &'a Profiles,
-    ruler: &'a ProfileMetric<'a>,
+    prepared: &'a ProfileMetric<'a>,
     centre: Centre,
     centres: Array2<f64>,
     labels: Vec<usize>,
@@ -89,7 +91,7 @@ struct Run<'a> {
 impl Lloyd for Run<'_> {
     fn assign(&mut self) {
         self.previous = std::mem::take(&mut self.labels);
-        (self.labels, self.distances) = nearest(self.ruler, self.centres.view());
+        (self.labels, self.distances) = nearest(self.prepared, self.centres.view());
         self.sizes = vec![0.0; self.centres.nrows()];
         self.labels.iter().for_each(|&label| self.sizes[label] += 1.0);
     }
@@ -127,10 +129,12 @@ impl Lloyd for Run<'_> {
 }
 
 /// Each profile's nearest centre, and its distance from it.
-pub(super) fn nearest(ruler: &ProfileMetric, centres: ArrayView2<f64>) -> (Vec<usize>, Vec<f32>) {
-    let (mut labels, mut least) = (vec![0; ruler.len()], vec![f32::INFINITY; ruler.len()]);
+pub(super) fn nearest(prepared: &ProfileMetric, centres: ArrayView2<f64>) -> (Vec<usize>, Vec<f32>) {
+    let (mut labels, mut least) = (vec![0; prepared.len()], vec![f32::INFINITY; prepared.len()]);
     for (index, centre) in centres.rows().into_iter().enumerate() {
-        for ((label, least), distance) in labels.iter_mut().zip(&mut least).zip(ruler.all(&centre.to_vec())) {
+        for ((label, least), distance) in
+            labels.iter_mut().zip(&mut least).zip(prepared.all(&centre.to_vec()))
+        {
             if distance < *least {
                 (*label, *least) = (index, distance);
             }

@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2, s};
 use rayon::prelude::*;
 
-use super::{Metric, Profiles, metric::standardised, rank::Sorted, ruler::ProfileMetric};
+use super::{Metric, Profiles, metric::standardised, profile_metric::ProfileMetric, rank::Sorted};
 use crate::{
     Memory, Progress, Result,
     data::{Distances, wording::thousands},
@@ -14,24 +14,21 @@ impl Profiles {
     /// The distance between every two profiles. Two that share no position count as uncorrelated
     /// or, for the metrics of differences, as far apart as any two.
     pub fn distances(&self, metric: Metric, memory: Memory, progress: &dyn Progress) -> Result<Distances> {
-        memory.require(self.matrix_bytes(), self.matrix_job())?;
+        memory.require(self.matrix_bytes(), self.matrix_description())?;
         let mut distances = Distances::zeros(self.names.clone());
         progress.start(distances.lower.len() as u64);
         let units = self.unit_rows(metric);
-        let ruler = units.is_none().then(|| self.ruler(metric));
-        let band = if ruler.is_some() { LANES } else { (self.len() / 16).clamp(32, 256) };
+        let prepared = units.is_none().then(|| self.prepare(metric));
+        let band = if prepared.is_some() { LANES } else { (self.len() / 16).clamp(32, 256) };
         distances.rows_mut().par_chunks_mut(band).with_max_len(1).enumerate().for_each(|(index, rows)| {
             units.iter().for_each(|units| by_products(units.view(), metric, index * band, rows));
-            ruler.iter().for_each(|ruler| by_ruler(ruler, index * band, rows));
+            prepared.iter().for_each(|prepared| by_metric(prepared, index * band, rows));
             progress.advance(rows.iter().map(|row| row.len() as u64).sum());
         });
         if !metric.is_correlation() && self.has_gaps() {
             let farthest = distances.lower.par_iter().copied().reduce(|| f32::MIN_POSITIVE, f32::max);
-            distances
-                .lower
-                .par_iter_mut()
-                .filter(|distance| distance.is_nan())
-                .for_each(|distance| *distance = farthest);
+            let undefined = distances.lower.par_iter_mut().filter(|distance| distance.is_nan());
+            undefined.for_each(|distance| *distance = farthest);
         }
         Ok(distances)
     }
@@ -40,7 +37,7 @@ impl Profiles {
         4 * Distances::pairs(self.len()) as u64
     }
 
-    pub(super) fn matrix_job(&self) -> String {
+    pub(super) fn matrix_description(&self) -> String {
         format!("the matrix of distances among {} rows", thousands(self.len()))
     }
 
@@ -80,13 +77,14 @@ fn by_products(units: ArrayView2<f32>, metric: Metric, first: usize, rows: &mut 
 }
 
 /// Fills the triangle's rows from `first` on, a few panels at a time so that those stay in cache.
-pub(super) fn by_ruler(ruler: &ProfileMetric, first: usize, rows: &mut [&mut [f32]]) {
-    let queries: Vec<_> = (first..first + rows.len()).map(|row| ruler.query(ruler.profile(row))).collect();
-    let stride = LANES * (400 / ruler.profile(first).len().max(1)).max(1);
+pub(super) fn by_metric(prepared: &ProfileMetric, first: usize, rows: &mut [&mut [f32]]) {
+    let queries: Vec<_> =
+        (first..first + rows.len()).map(|row| prepared.query(prepared.profile(row))).collect();
+    let stride = LANES * (400 / prepared.profile(first).len().max(1)).max(1);
     for start in (0..first + rows.len()).step_by(stride) {
         for (row, query) in rows.iter_mut().zip(&queries).filter(|(row, _)| row.len() > start) {
             let end = row.len().min(start + stride);
-            ruler.measure(query, start, &mut row[start..end]);
+            prepared.measure(query, start, &mut row[start..end]);
         }
     }
 }

@@ -7,7 +7,7 @@
 
 use rayon::prelude::*;
 
-use super::{Metric, Profiles, matrix::by_ruler, ruler::ProfileMetric, shortlist::Shortlist};
+use super::{Metric, Profiles, matrix::by_metric, profile_metric::ProfileMetric, shortlist::Shortlist};
 use crate::{
     Progress,
     data::{Dendrogram, Merge, pick},
@@ -23,10 +23,10 @@ pub fn mean_profile_linkage(profiles: &Profiles, metric: Metric, progress: &dyn 
     progress.start(2 * items as u64);
     let (slots, present) = ((0..items).collect(), vec![Vec::new(); items]);
     let mut clusters =
-        MeanProfiles { ruler: profiles.ruler(metric), slots, present, lists: Vec::new(), live: items };
+        MeanProfiles { prepared: profiles.prepare(metric), slots, present, lists: Vec::new(), live: items };
     let list_band = |first: usize| -> Vec<Shortlist> {
         let mut rows: Vec<Vec<f32>> = (first..items.min(first + LANES)).map(|row| vec![0.0; row]).collect();
-        by_ruler(&clusters.ruler, first, &mut rows.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>());
+        by_metric(&clusters.prepared, first, &mut rows.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>());
         progress.advance(rows.len() as u64);
         rows.iter().map(|row| clusters.shortlist(0, row, &forest)).collect()
     };
@@ -43,7 +43,7 @@ pub fn mean_profile_linkage(profiles: &Profiles, metric: Metric, progress: &dyn 
 }
 
 struct MeanProfiles<'a> {
-    ruler: ProfileMetric<'a>,
+    prepared: ProfileMetric<'a>,
     /// The cluster of each of those profiles, oldest first; some have been merged away.
     slots: Vec<usize>,
     /// For each cluster, how many members have a value at each position; empty for a single profile.
@@ -73,11 +73,11 @@ impl MeanProfiles<'_> {
     /// Measures a cluster against all older ones.
     fn search(&self, cluster: usize, forest: &Forest) -> Shortlist {
         let slot = self.slot(cluster);
-        let query = self.ruler.query(self.ruler.profile(slot));
-        let stride = LANES * (4000 / self.ruler.profile(slot).len().max(1)).max(1);
+        let query = self.prepared.query(self.prepared.profile(slot));
+        let stride = LANES * (4000 / self.prepared.profile(slot).len().max(1)).max(1);
         let search_from = |first: usize| {
             let mut distances = vec![0.0; stride.min(slot - first)];
-            self.ruler.measure(&query, first, &mut distances);
+            self.prepared.measure(&query, first, &mut distances);
             self.shortlist(first, &distances, forest)
         };
         let lists = (0..slot).into_par_iter().step_by(stride).map(search_from);
@@ -111,25 +111,25 @@ impl Clusters for MeanProfiles<'_> {
     }
 
     fn merge(&mut self, merge: Merge, merged: usize, forest: &mut Forest) {
-        let positions = self.ruler.profile(0).len();
+        let positions = self.prepared.profile(0).len();
         let (mut sums, mut present) = (vec![0.0; positions], vec![0.0; positions]);
         for cluster in [merge.left, merge.right] {
             let members = std::mem::take(&mut self.present[cluster]);
-            let profile = self.ruler.profile(self.slot(cluster));
+            let profile = self.prepared.profile(self.slot(cluster));
             for (at, x) in profile.iter().enumerate().filter(|(_, x)| !x.is_nan()) {
                 let members = members.get(at).unwrap_or(&1.0);
                 sums[at] += members * x;
                 present[at] += members;
             }
         }
-        self.ruler.push(sums.iter().zip(&present).map(|(sum, members)| sum / members).collect());
+        self.prepared.push(sums.iter().zip(&present).map(|(sum, members)| sum / members).collect());
         self.slots.push(merged);
         self.present.push(present);
         self.live -= 1;
         if self.slots.len() > self.live + self.live / 16 + LANES {
             let kept: Vec<usize> =
                 (0..self.slots.len()).filter(|&slot| forest.is_live(self.slots[slot])).collect();
-            self.ruler.retain(&kept);
+            self.prepared.retain(&kept);
             self.slots = pick(&self.slots, &kept);
         }
         self.lists.push(self.search(merged, forest));

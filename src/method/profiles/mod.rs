@@ -10,8 +10,8 @@ mod modules;
 mod neighbours;
 mod order;
 mod outliers;
+mod profile_metric;
 mod rank;
-mod ruler;
 mod shortlist;
 mod som;
 #[cfg(test)]
@@ -22,6 +22,7 @@ pub use metric::Metric;
 pub use modules::Modules;
 use ndarray::{Array2, ArrayView2};
 pub use outliers::Isolation;
+use profile_metric::ProfileMetric;
 use rayon::prelude::*;
 pub use som::{Map, MapShape};
 
@@ -32,7 +33,7 @@ use crate::{
 };
 
 /// Up to this many rows, average linkage is as quick with the whole matrix.
-const SMALL: usize = 2000;
+const MAX_ROWS_BY_MATRIX: usize = 2000;
 
 /// How the distance between two clusters of profiles is measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,11 +129,15 @@ impl Profiles {
         let ProfileLinkage::Pairwise(linkage) = linkage else {
             return Ok((mean_profile::mean_profile_linkage(self, metric, progress), None));
         };
-        let averages_products = linkage == Linkage::Average && !metric.is_absolute() && self.len() > SMALL;
-        if let Some(units) = averages_products.then(|| self.unit_rows(metric)).flatten() {
+        let by_mean_rows =
+            linkage == Linkage::Average && !metric.is_absolute() && self.len() > MAX_ROWS_BY_MATRIX;
+        if let Some(units) = by_mean_rows.then(|| self.unit_rows(metric)).flatten() {
             return Ok((average::average_linkage(units, progress), None));
         }
-        memory.require((self.matrix_bytes() as f64 * (1.0 + WORKING_SHARE)) as u64, self.matrix_job())?;
+        memory.require(
+            (self.matrix_bytes() as f64 * (1.0 + WORKING_SHARE)) as u64,
+            self.matrix_description(),
+        )?;
         let distances = self.distances(metric, memory, progress)?;
         Ok((agglomerate::linkage(&distances, linkage, progress)?, Some(distances)))
     }
@@ -146,13 +151,12 @@ impl Profiles {
     }
 
     fn has_gaps(&self) -> bool {
-        (0..self.len())
-            .into_par_iter()
-            .any(|index| self.row(index).iter().fold(false, |any, x| any | x.is_nan()))
+        let has_gap = |index| self.row(index).iter().fold(false, |any, x| any | x.is_nan());
+        (0..self.len()).into_par_iter().any(has_gap)
     }
 
-    fn ruler(&self, metric: Metric) -> ruler::ProfileMetric<'_> {
-        ruler::ProfileMetric::new(
+    fn prepare(&self, metric: Metric) -> ProfileMetric<'_> {
+        ProfileMetric::new(
             metric,
             &self.weights,
             (0..self.len()).map(|index| self.row(index).into()).collect(),

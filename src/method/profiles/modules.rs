@@ -25,8 +25,8 @@ pub struct Modules {
     pub correlations: Vec<f64>,
 }
 
-/// What is known of a branch.
-struct Branch {
+/// The sums that decide whether the genes under a node make a module.
+struct Subtree {
     size: usize,
     /// The sum of its genes' unit vectors, and of their squared lengths.
     sum: Array1<f64>,
@@ -38,24 +38,24 @@ struct Branch {
 }
 
 impl Profiles {
-    /// The modules of at least `least` genes in their tree. Whatever metric built it, genes are
+    /// The modules of at least `min_size` genes in their tree. Whatever metric built it, genes are
     /// judged by Pearson's correlation; for an absolute metric, with either sign.
-    pub fn modules(&self, tree: &Dendrogram, metric: Metric, least: usize) -> Modules {
+    pub fn modules(&self, tree: &Dendrogram, metric: Metric, min_size: usize) -> Modules {
         let items = self.len();
         let chance = Chance {
             genes: items as f64,
             freedom: self.weights.iter().filter(|&&w| w > 0.0).count() as f64 - 2.0,
         };
-        let mut branches: Vec<Option<Branch>> = Vec::with_capacity(items);
+        let mut branches: Vec<Option<Subtree>> = Vec::with_capacity(items);
         for (index, merge) in tree.merges.iter().enumerate() {
             let [left, mut right] = [merge.left, merge.right].map(|node| match node.checked_sub(items) {
-                None => Branch::leaf(self.unit(node)),
+                None => Subtree::leaf(self.unit(node)),
                 Some(merge) => branches[merge].take().expect("a cluster merges once"),
             });
             if metric.is_absolute() && left.sum.dot(&right.sum) < 0.0 {
                 (right.sum, right.module_sum) = (-right.sum, -right.module_sum);
             }
-            branches.push(Some(left.join(right, items + index, least, &chance)));
+            branches.push(Some(left.join(right, items + index, min_size, &chance)));
         }
         let nodes = branches.pop().flatten().map_or_else(Vec::new, |root| root.modules);
         self.describe(members(tree, nodes), metric)
@@ -107,17 +107,17 @@ fn members(tree: &Dendrogram, nodes: Vec<usize>) -> Vec<Vec<usize>> {
     pick(&members, &largest_first(&members))
 }
 
-impl Branch {
+impl Subtree {
     fn leaf(unit: Array1<f64>) -> Self {
         let (squares, module_sum) = (unit.dot(&unit), Array1::zeros(unit.len()));
         Self { size: 1, sum: unit, squares, modules: Vec::new(), module_sum, score: 0.0 }
     }
 
-    fn join(mut self, mut other: Self, node: usize, least: usize, chance: &Chance) -> Self {
+    fn join(mut self, mut other: Self, node: usize, min_size: usize, chance: &Chance) -> Self {
         let (size, squares, sum) =
             (self.size + other.size, self.squares + other.squares, self.sum + other.sum);
         let correlation = (sum.dot(&sum) - squares) / (size * (size - 1)) as f64;
-        let score = chance.score(size as f64, correlation).filter(|_| size >= least);
+        let score = chance.score(size as f64, correlation).filter(|_| size >= min_size);
         let (a, b) = (&self.module_sum, &other.module_sum);
         let replaces = |&score: &f64| match (self.modules.len(), other.modules.len()) {
             (0, 0) | (0, 1) | (1, 0) => score > self.score + other.score,
@@ -133,7 +133,7 @@ impl Branch {
     }
 }
 
-/// How well some of many independent genes can correlate.
+/// The null model: how well the best few of many independent genes correlate by chance.
 struct Chance {
     genes: f64,
     freedom: f64,

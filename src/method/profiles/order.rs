@@ -29,13 +29,11 @@ impl Profiles {
         let (mut tree, distances) = self.link(metric, linkage.into(), memory, progress)?;
         if self.len() <= Self::MAX_ORDERED {
             memory.require(5 * self.matrix_bytes(), "the optimal order of the leaves")?;
-            order_optimally(
-                &mut tree,
-                &distances.map_or_else(|| self.distances(metric, memory, progress), Ok)?,
-            );
+            let distances = distances.map_or_else(|| self.distances(metric, memory, progress), Ok)?;
+            order_optimally(&mut tree, &distances);
         } else {
-            let ruler = self.ruler(metric);
-            join_nearest_ends(&mut tree, |a, b| ruler.between(a, b));
+            let prepared = self.prepare(metric);
+            join_nearest_ends(&mut tree, |a, b| prepared.between(a, b));
         }
         Ok(tree)
     }
@@ -112,7 +110,8 @@ fn cheapest(firsts: Range<usize>, seconds: Range<usize>, cost: impl Fn([usize; 2
     pairs.map(|pair| (cost(pair), pair)).min_by(|a, b| a.0.total_cmp(&b.0)).expect("a cluster has leaves").1
 }
 
-/// Leaves go by their places in the tree's first order, in which each cluster is a range.
+/// The dynamic programme. Leaves are indexed by their places in the tree's original order, in which
+/// each cluster is a range.
 struct Paths {
     spans: Vec<Range<usize>>,
     /// Where each cluster's second branch begins.
@@ -153,7 +152,7 @@ impl Paths {
     /// Finds the costs from every leaf of one cluster to every leaf of the other.
     fn join(&mut self, mut pair: [usize; 2]) {
         const ROWS: usize = 16;
-        // The larger cluster runs along the vectors.
+        // The larger cluster gives the columns, along which the kernel is vectorised.
         pair.sort_by_key(|&cluster| self.spans[cluster].len());
         let ([small, large], width) = (pair, Width::widest());
         let columns = self.spans[large].clone();
@@ -167,20 +166,12 @@ impl Paths {
                 .zip(within.axis_chunks_iter(Axis(0), ROWS));
             bands.for_each(|(mut found, within)| {
                 let mut entered = found.to_owned();
-                min_plus(
-                    width,
-                    entered.view_mut(),
-                    within,
-                    self.distances.slice(s![exits.clone(), columns.clone()]),
-                );
+                let across = self.distances.slice(s![exits.clone(), columns.clone()]);
+                min_plus(width, entered.view_mut(), within, across);
                 for (ends, entries) in self.sides(large) {
-                    let onward = self.costs.slice(s![entries.clone(), ends.clone()]);
-                    min_plus(
-                        width,
-                        found.slice_mut(s![.., local(&ends)]),
-                        entered.slice(s![.., local(&entries)]),
-                        onward,
-                    );
+                    let so_far = entered.slice(s![.., local(&entries)]);
+                    let onward = self.costs.slice(s![entries, ends.clone()]);
+                    min_plus(width, found.slice_mut(s![.., local(&ends)]), so_far, onward);
                 }
             });
             self.costs.slice_mut(s![starts.clone(), columns.clone()]).assign(&found);

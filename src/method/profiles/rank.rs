@@ -49,11 +49,8 @@ impl Sorted {
         let (x, y) = scratch.split_at_mut(weights.len());
         self.rank(other, weights, x);
         other.rank(self, weights, y);
-        let both = self
-            .order
-            .iter()
-            .map(|&at| at as usize)
-            .filter(|&at| other.levels[at] != MISSING && weights[at] > 0.0);
+        let present = self.order.iter().map(|&at| at as usize);
+        let both = present.filter(|&at| other.levels[at] != MISSING && weights[at] > 0.0);
         correlation(both.map(|at| [weights[at], x[at], y[at]]), true)
     }
 

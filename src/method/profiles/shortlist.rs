@@ -39,10 +39,8 @@ impl Shortlist {
 
     /// Similarity and cluster, best first.
     pub fn entries(&self) -> impl Iterator<Item = (f32, usize)> {
-        self.entries
-            .iter()
-            .filter(|entry| entry.1 != u32::MAX)
-            .map(|&(similarity, cluster)| (similarity, cluster as usize))
+        let filled = self.entries.iter().filter(|entry| entry.1 != u32::MAX);
+        filled.map(|&(similarity, cluster)| (similarity, cluster as usize))
     }
 
     /// The best of both lists.

@@ -93,9 +93,9 @@ impl Profiles {
     ) -> Map {
         let mut scaled = self.clone();
         scale_rows(&mut scaled.values);
-        let ruler = scaled.ruler(metric);
+        let prepared = scaled.prepare(metric);
         let mut nodes =
-            scaled.spread_starts(&ruler, shape.nodes(), &mut Xoshiro256PlusPlus::seed_from_u64(seed));
+            scaled.plus_plus(&prepared, shape.nodes(), &mut Xoshiro256PlusPlus::seed_from_u64(seed));
         let first_radius = shape.width.max(shape.height) as f64 / 2.0;
         progress.start(EPOCHS as u64);
         for epoch in 0..EPOCHS {
@@ -105,12 +105,13 @@ impl Profiles {
                 let gap = (ax.abs_diff(bx).pow(2) + ay.abs_diff(by).pow(2)) as f64;
                 (-gap / (2.0 * radius * radius)).max(-500.0).exp()
             });
-            let [sums, counts] = group_sums(scaled.values(), &nearest(&ruler, nodes.view()).0, shape.nodes());
+            let [sums, counts] =
+                group_sums(scaled.values(), &nearest(&prepared, nodes.view()).0, shape.nodes());
             nodes = product(pull.view(), sums.view()) / product(pull.view(), counts.view());
             scale_rows(&mut nodes);
             progress.advance(1);
         }
-        Map { shape, labels: nearest(&ruler, nodes.view()).0, nodes }
+        Map { shape, labels: nearest(&prepared, nodes.view()).0, nodes }
     }
 }
 

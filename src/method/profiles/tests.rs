@@ -84,11 +84,11 @@ proptest! {
     #[test]
     fn every_width_gives_the_defined_distance(seed: u64, metric in any_metric(), positions in 1..150_usize) {
         let profiles = table(seed, (19, positions), 0.3, 0.25);
-        let mut ruler = profiles.ruler(metric);
+        let mut prepared = profiles.prepare(metric);
         let expected: Vec<f64> = (0..19).map(|row| plain(metric, profiles.row(0), profiles.row(row), &profiles.weights)).collect();
         for width in Width::available() {
-            ruler.width = width;
-            for (found, &expected) in ruler.all(profiles.row(0)).into_iter().zip(&expected) {
+            prepared.width = width;
+            for (found, &expected) in prepared.all(profiles.row(0)).into_iter().zip(&expected) {
                 prop_assert!((f64::from(found) - expected).abs() < 1e-5 || (found.is_nan() && expected.is_nan()));
             }
         }

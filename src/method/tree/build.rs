@@ -53,16 +53,16 @@ impl TreeMethod {
     /// The tree as the method leaves it, and the merges of a method that has heights.
     fn apply(
         self,
-        basis: &DistanceSource,
+        source: &DistanceSource,
         drawn: Option<&[usize]>,
         progress: &dyn Progress,
     ) -> Result<(Tree, Option<Dendrogram>)> {
         let join = |joining| {
-            basis.require(self.matrices())?;
-            let tree = neighbour_joining(&*basis.distances_on(drawn, progress)?, joining, progress)?;
-            Ok((Tree { leaves: basis.leaves, ..tree }, None))
+            source.require(self.matrices())?;
+            let tree = neighbour_joining(&*source.distances_on(drawn, progress)?, joining, progress)?;
+            Ok((Tree { leaves: source.leaves, ..tree }, None))
         };
-        let agglomerate = |linkage| basis.agglomerate(drawn, linkage, progress);
+        let agglomerate = |linkage| source.agglomerate(drawn, linkage, progress);
         let merges = match self {
             Self::Nj => return join(Joining::Nj),
             Self::Bionj => return join(Joining::Bionj),
@@ -72,9 +72,9 @@ impl TreeMethod {
             Self::Complete => agglomerate(Linkage::Complete),
             Self::Ward => agglomerate(Linkage::Ward),
             Self::Centroid => agglomerate(Linkage::Centroid),
-            Self::Diana => diana(&*basis.distances_on(drawn, progress)?, progress),
+            Self::Diana => diana(&*source.distances_on(drawn, progress)?, progress),
         }?;
-        Ok((merges.to_tree(basis.names.to_vec(), basis.leaves), Some(merges)))
+        Ok((merges.to_tree(source.names.to_vec(), source.leaves), Some(merges)))
     }
 }
 
@@ -145,24 +145,24 @@ impl TreeParams {
     /// let names = ["a", "b", "c", "d"].map(String::from).to_vec();
     /// let alignment = Alignment { names, sequences: sequences.map(Vec::from).to_vec() };
     /// let input = Input::Alignment(&alignment);
-    /// let basis = DistanceSource::new(input, None, &MeasureParams::default(), Memory::UNLIMITED, &Silent)?;
+    /// let source = DistanceSource::new(input, None, &MeasureParams::default(), Memory::UNLIMITED, &Silent)?;
     /// let params = TreeParams { cut_k: Some(2), ..TreeParams::default() };
-    /// assert_eq!(params.build(TreeMethod::Nj, &basis, 1, &Silent)?.clusters, Some(vec![0, 0, 1, 1]));
+    /// assert_eq!(params.build(TreeMethod::Nj, &source, 1, &Silent)?.clusters, Some(vec![0, 0, 1, 1]));
     /// # Ok::<(), popscape::Error>(())
     /// ```
     pub fn build(
         &self,
         method: TreeMethod,
-        basis: &DistanceSource,
+        source: &DistanceSource,
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Built> {
         self.check()?;
-        if basis.names.len() < 2 {
-            return Err(Error::Unsuitable(format!("a tree needs at least two {}s", basis.leaves.noun())));
+        if source.names.len() < 2 {
+            return Err(Error::Unsuitable(format!("a tree needs at least two {}s", source.leaves.noun())));
         }
-        let (replicates, outgroup) = (self.replicates(basis)?, self.marked_outgroup(basis.names)?);
-        let (mut tree, merges) = method.apply(basis, None, progress)?;
+        let (replicates, outgroup) = (self.replicates(source)?, self.marked_outgroup(source.names)?);
+        let (mut tree, merges) = method.apply(source, None, progress)?;
         let negative = self.settle_negative_branches(&mut tree);
         let (mut tree, misplaced) = match outgroup {
             Some(outgroup) => root_at_outgroup(&tree, &outgroup),
@@ -175,24 +175,24 @@ impl TreeParams {
 
         let mut failed = 0;
         if replicates > 0 {
-            let at_once = basis.room_for(method.matrices());
+            let at_once = source.fit_in_memory(method.matrices());
             let bootstrap =
-                Bootstrap { replicates, units: basis.units(), seed, clades: merges.is_some(), at_once };
-            let quicker = basis.for_resampling()?;
-            let basis = quicker.as_ref().unwrap_or(basis);
-            let replicate = |drawn: &[usize]| Ok(method.apply(basis, Some(drawn), &Silent)?.0);
+                Bootstrap { replicates, units: source.units(), seed, clades: merges.is_some(), at_once };
+            let quicker = source.for_resampling()?;
+            let source = quicker.as_ref().unwrap_or(source);
+            let replicate = |drawn: &[usize]| Ok(method.apply(source, Some(drawn), &Silent)?.0);
             failed = bootstrap.add_support(&mut tree, replicate, progress)?;
         }
         Ok(Built { clusters: self.cut(&tree, merges), tree, negative, misplaced, replicates, failed })
     }
 
-    fn replicates(&self, basis: &DistanceSource) -> Result<usize> {
-        match (self.bootstrap, basis.unit) {
+    fn replicates(&self, source: &DistanceSource) -> Result<usize> {
+        match (self.bootstrap, source.unit) {
             (Some(1..), None) => {
                 Err(Error::Usage("--bootstrap needs genotypes, an alignment or a table to resample".into()))
             }
             (Some(replicates), _) => Ok(replicates),
-            (None, Some(_)) if basis.leaves == Leaves::Groups => Ok(GROUP_REPLICATES),
+            (None, Some(_)) if source.leaves == Leaves::Groups => Ok(GROUP_REPLICATES),
             (None, _) => Ok(0),
         }
     }

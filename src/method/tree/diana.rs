@@ -20,7 +20,7 @@ struct Member {
 }
 
 /// Splits clusters from the top down; a cluster's height is its diameter. Among items that are
-/// equally ready to leave, the first goes.
+/// tied to leave a cluster, the first goes.
 pub fn diana(distances: &Distances, progress: &dyn Progress) -> Result<Dendrogram> {
     triangle::check(distances)?;
     let items = distances.names.len();
@@ -46,28 +46,26 @@ pub fn diana(distances: &Distances, progress: &dyn Progress) -> Result<Dendrogra
         merges[cluster - items] = Merge { left, right, height };
         progress.advance(1);
     }
-    for index in 0..merges.len() {
-        let Merge { left, right, height } = merges[index];
-        let parts = [left, right].into_iter().filter_map(|part| part.checked_sub(items));
-        merges[index].height = parts.map(|part| merges[part].height).fold(height, f64::max);
-    }
-    Ok(Dendrogram { merges })
+    // A diameter is the greatest distance across any split within the cluster.
+    let mut tree = Dendrogram { merges };
+    tree.peaks().into_iter().zip(&mut tree.merges).for_each(|(peak, merge)| merge.height = peak);
+    Ok(tree)
 }
 
 /// The splinter group and the rest. The item that lies farthest from the others starts the group,
-/// and is followed by the keenest while any is nearer, on average, to the group than to the rest.
+/// and others follow while any is nearer, on average, to the group than to the rest: most so first.
 fn split(distances: &Distances, mut rest: Vec<Member>) -> [Vec<Member>; 2] {
     let mut splinter: Vec<Member> = Vec::new();
     while rest.len() > 1 {
         let (staying, gone) = ((rest.len() - 1) as f64, splinter.len().max(1) as f64);
         let gains =
             rest.iter().map(|member| member.to_rest / staying - member.to_splinter / gone).enumerate();
-        let (keenest, gain) =
+        let (next_out, gain) =
             gains.fold((0, f64::MIN), |best, next| if next.1 > best.1 { next } else { best });
         if gain <= 0.0 && !splinter.is_empty() {
             break;
         }
-        let leaver = rest.remove(keenest);
+        let leaver = rest.remove(next_out);
         for member in rest.iter_mut().chain(&mut splinter) {
             let distance = f64::from(distances.get(leaver.item, member.item));
             member.to_rest -= distance;

@@ -69,11 +69,8 @@ impl Counter<'_> {
     fn tally(&mut self, variant: usize, mut each: impl FnMut(usize, Tally)) {
         let row = self.genotypes.row(variant);
         if self.genotypes.coding() == Coding::Bytes {
-            return self
-                .members
-                .iter()
-                .enumerate()
-                .for_each(|(group, samples)| each(group, tally_bytes(row, samples)));
+            let groups = self.members.iter().enumerate();
+            return groups.for_each(|(group, samples)| each(group, tally_bytes(row, samples)));
         }
         bytemuck::cast_slice_mut(&mut self.row)[..row.len()].copy_from_slice(row);
         count_calls(Width::widest(), &self.row, self.masks, &mut self.counts);

@@ -1,9 +1,8 @@
 //! Distances of every kind of input, and trees from them.
 //!
-//! A [`DistanceSource`] is data made ready for one measure of distance. It gives the distances, whole or on a
-//! resample, from which [`TreeParams::build`] makes a tree with its root, support and clusters.
+//! A [`DistanceSource`] is data made ready for one measure of distance. It gives the distances, whole
+//! or on a resample, from which [`TreeParams::build`] makes a rooted, supported and cut tree.
 
-mod basis;
 mod build;
 mod diana;
 mod frequencies;
@@ -12,12 +11,12 @@ mod measure;
 mod nj;
 mod root;
 mod sequences;
+mod source;
 mod support;
 #[cfg(test)]
 mod tests;
 mod variants;
 
-pub use basis::{DistanceSource, Input};
 pub use build::{Built, TreeMethod, TreeParams};
 pub use diana::diana;
 pub use frequencies::Divergence;
@@ -25,5 +24,10 @@ pub use measure::{Measure, MeasureParams};
 pub use nj::{Joining, neighbour_joining};
 pub use root::{hang_from_centre, root_at_midpoint, root_at_outgroup};
 pub use sequences::{Deletion, Sites, Substitution};
+pub use source::{DistanceSource, Input};
 
 pub use super::agglomerate::{Linkage, linkage, triangle::WORKING_SHARE};
+
+/// The name of [`DistanceSource`] in 0.1.0.
+#[deprecated(note = "use `DistanceSource`")]
+pub type Basis<'a> = DistanceSource<'a>;

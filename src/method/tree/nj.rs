@@ -139,7 +139,7 @@ impl<'a> Star<'a> {
         let slack = self.drift + ROUNDING * self.scale;
         let mut slots = Vec::new();
         kernel::at_most(self.width, &self.bounds, &self.means, limit.min(best.score + slack), &mut slots);
-        // Batches double: the first tighten `best`, and the later ones are worth sharing out.
+        // Batches double in size: early ones lower `best` quickly, and later ones run in parallel.
         let (mut slots, mut batch) = (slots.into_iter().peekable(), 1);
         while slots.peek().is_some() {
             let might_win = |&slot: &usize| self.bounds[slot] - self.means[slot] <= best.score + slack;

@@ -31,7 +31,7 @@ pub fn root_at_outgroup(tree: &Tree, outgroup: &[bool]) -> (Tree, usize) {
     (rooted, misplaced(node))
 }
 
-/// The same unrooted tree, hung from the fork nearest its midpoint, from where it draws best.
+/// The same unrooted tree, starting from the inner node nearest its midpoint, which draws best.
 pub fn hang_from_centre(tree: &Tree) -> Tree {
     let Point { node, height } = midpoint(tree);
     let is_nearer = node >= tree.names.len() && height < tree.nodes[node].length / 2.0;

@@ -14,7 +14,7 @@ use crate::{Error, Progress, Result, data::Tree};
 /// A branch shorter than this share of its tree's longest comes from a tie or from rounding.
 const NEGLIGIBLE: f64 = 1e-6;
 
-/// The size of a branch that is as good as none.
+/// The length up to which a branch counts as zero.
 pub(super) fn negligible_length(tree: &Tree) -> f64 {
     NEGLIGIBLE * tree.nodes.iter().fold(0.0, |longest, node| node.length.abs().max(longest))
 }
@@ -88,7 +88,7 @@ impl Bootstrap {
         below.into_iter().map(|key| if self.clades { key } else { key.min(key ^ all) }).collect()
     }
 
-    /// A branch of no length is not counted: the rule for ties would else give full support to an
+    /// A branch of no length is not counted: otherwise the rule for ties would give full support to an
     /// arbitrary order among equal samples.
     fn count(&self, replicate: &Tree, keys: &[u128], counts: &HashMap<u128, AtomicUsize>) {
         let negligible = negligible_length(replicate);

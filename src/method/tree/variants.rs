@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The most memory to spend on keeping each block's sums.
-const MAX_KEPT: u64 = 512 << 20;
+const MAX_SUMS_BYTES: u64 = 512 << 20;
 
 /// Runs of variants of equal length, which are near each other in any sorted file.
 pub(super) fn blocks(genotypes: &Genotypes, blocks: usize) -> Vec<Range<usize>> {
@@ -31,8 +31,8 @@ pub(super) struct VariantBlocks<'a> {
 }
 
 impl<'a> VariantBlocks<'a> {
-    pub fn new(genotypes: &'a Genotypes, metric: Metric, many: usize) -> Self {
-        Self { genotypes, metric, blocks: blocks(genotypes, many), sums: Vec::new() }
+    pub fn new(genotypes: &'a Genotypes, metric: Metric, block_count: usize) -> Self {
+        Self { genotypes, metric, blocks: blocks(genotypes, block_count), sums: Vec::new() }
     }
 
     fn select(&self, blocks: &[usize]) -> Genotypes {
@@ -46,7 +46,7 @@ impl<'a> VariantBlocks<'a> {
         let (samples, blocks) = (self.genotypes.samples().len(), self.blocks.len());
         // Adding up a block costs about as much as comparing this many variants.
         let break_even = (Distances::pairs(samples) / 30).min(1500);
-        let fits = PairSums::bytes(samples) * blocks as u64 <= MAX_KEPT.min(memory.0 / 4);
+        let fits = PairSums::bytes(samples) * blocks as u64 <= MAX_SUMS_BYTES.min(memory.0 / 4);
         if self.metric != Metric::Ibs || !fits || self.genotypes.variants().len() < break_even * blocks {
             return Ok(None);
         }

@@ -25,7 +25,7 @@ pub fn write(out: &mut dyn Write, distances: &Distances) -> io::Result<()> {
     })
 }
 
-/// Appends a space and `format!("{x:.decimals$}")`, many times sooner than that would.
+/// Appends a space and `format!("{x:.decimals$}")`, many times faster than `format!`.
 fn push_fixed(line: &mut Vec<u8>, x: f64, decimals: usize, scale: f64) {
     if !(0.0..1e12).contains(&x) {
         return line.extend(format!(" {x:.decimals$}").as_bytes());

@@ -88,10 +88,9 @@ impl Component {
         if let Some((freedom, chi_squared)) =
             self.freedom.and_then(|nu| Some((nu, ChiSquared::new(nu).ok()?)))
         {
-            normal
-                .rows_mut()
-                .into_iter()
-                .for_each(|mut row| row *= (freedom / rng.sample(chi_squared)).sqrt());
+            for mut row in normal.rows_mut() {
+                row *= (freedom / rng.sample(chi_squared)).sqrt();
+            }
         }
         let offsets = match self.spread.factor() {
             Some(factor) => linalg::product(normal.view(), factor.t()),

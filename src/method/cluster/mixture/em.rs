@@ -27,8 +27,8 @@ pub(crate) struct Em<'a> {
     pub floors: &'a Floors,
     /// Whether a component may become a Student's t.
     pub heavy_tails: bool,
-    /// What BIC charges for a parameter: the log of the number of all points.
-    pub price: f64,
+    /// BIC's penalty for each parameter: the log of the number of all points.
+    pub penalty: f64,
 }
 
 /// A mixture and how well it fits.
@@ -67,12 +67,12 @@ impl Fit {
 
 impl<'a> Em<'a> {
     pub fn gaussian(tiles: Tiles, covariance: Covariance, floors: &'a Floors) -> Self {
-        let price = (tiles.points() as f64).ln();
-        Self { tiles, covariance, floors, heavy_tails: false, price }
+        let penalty = (tiles.points() as f64).ln();
+        Self { tiles, covariance, floors, heavy_tails: false, penalty }
     }
 
     /// The E-step: the responsibilities, folded straight into the sums that the M-step needs.
-    pub(super) fn expect(&self, mixture: &Mixture, tails: bool) -> Sums {
+    pub(super) fn e_step(&self, mixture: &Mixture, tails: bool) -> Sums {
         let (densities, count) = (mixture.densities(), self.tiles.count());
         let wanted = Wanted { products: self.covariance.has_products(), tails };
         let batch = |start: usize| {
@@ -83,7 +83,7 @@ impl<'a> Em<'a> {
     }
 
     /// The M-step: each component's weight, mean and covariance from its weighted points.
-    pub(super) fn maximise(&self, old: &Mixture, moments: &[Moments]) -> Mixture {
+    pub(super) fn m_step(&self, old: &Mixture, moments: &[Moments]) -> Mixture {
         let total: f64 = moments.iter().map(|moments| moments.count).sum();
         let shift = |moments: &Moments| Array1::from(moments.first.clone()) / moments.weight.max(1e-12);
         let shifts: Vec<Array1<f64>> = moments.iter().map(shift).collect();
@@ -99,12 +99,12 @@ impl<'a> Em<'a> {
         Mixture { components: components.collect() }
     }
 
-    /// The likeliest tails for a component's points. A t must pay for its parameter, as in BIC.
+    /// The degrees of freedom that fit a component best, if a t beats the Gaussian after BIC's penalty.
     fn freedom(&self, moments: &Moments) -> Option<f64> {
         let axes = self.tiles.axes();
         let gaussian = moments.count * log_normaliser(None, axes) - moments.distance / 2.0;
         let heavy = TAIL_FREEDOMS.into_iter().zip(moments.tails).map(|(freedom, tail)| {
-            let fall = (freedom + axes as f64) * tail + self.price;
+            let fall = (freedom + axes as f64) * tail + self.penalty;
             (moments.count * log_normaliser(Some(freedom), axes) - fall / 2.0, freedom)
         });
         heavy.filter(|fit| fit.0 > gaussian).max_by(|a, b| a.0.total_cmp(&b.0)).map(|fit| fit.1)
@@ -113,22 +113,22 @@ impl<'a> Em<'a> {
     /// The mixture whose components are the points nearest to each of `centres`.
     pub(super) fn start_at(&self, centres: ArrayView2<f64>) -> Mixture {
         let pinned = Mixture::pinned_at(centres, self.floors);
-        self.maximise(&pinned, &self.expect(&pinned, false).moments)
+        self.m_step(&pinned, &self.e_step(&pinned, false).moments)
     }
 
     /// Iterates until a step changes the log-likelihood by less than `tolerance` a point.
     pub(super) fn run(&self, mut mixture: Mixture, iterations: usize, tolerance: f64) -> Fit {
-        // Tails cost five logarithms a point, and change slowly.
+        // Degrees of freedom cost five logarithms a point and change slowly, so refit them less often.
         let tails_due = |iteration: usize| self.heavy_tails && iteration.is_multiple_of(3);
-        let mut sums = self.expect(&mixture, tails_due(0));
+        let mut sums = self.e_step(&mixture, tails_due(0));
         for iteration in 0..iterations {
-            mixture = self.maximise(&mixture, &sums.moments);
+            mixture = self.m_step(&mixture, &sums.moments);
             if tails_due(iteration) {
                 for (component, moments) in mixture.components.iter_mut().zip(&sums.moments) {
                     component.freedom = self.freedom(moments);
                 }
             }
-            let before = std::mem::replace(&mut sums, self.expect(&mixture, tails_due(iteration + 1)));
+            let before = std::mem::replace(&mut sums, self.e_step(&mixture, tails_due(iteration + 1)));
             if (sums.log_likelihood - before.log_likelihood).abs() < tolerance * self.tiles.points() as f64 {
                 return self.assess(mixture, &sums, true);
             }
@@ -137,7 +137,7 @@ impl<'a> Em<'a> {
     }
 
     fn assess(&self, mixture: Mixture, sums: &Sums, converged: bool) -> Fit {
-        let bic = -2.0 * sums.log_likelihood + mixture.parameters(self.covariance) as f64 * self.price;
+        let bic = -2.0 * sums.log_likelihood + mixture.parameters(self.covariance) as f64 * self.penalty;
         let enough = |moments: &Moments| moments.count > MIN_POINTS as f64 - 0.5;
         Fit {
             sound: mixture.k() == 1 || sums.moments.iter().all(enough),

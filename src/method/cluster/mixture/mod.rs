@@ -73,11 +73,10 @@ impl Mixture {
         let moments = |rows: &Vec<usize>| {
             let start = Self::pinned_at(points.select(ndarray::Axis(0), &rows[..1]).view(), &floors);
             let em = Em::gaussian(Tiles::of_rows(points, rows), covariance, &floors);
-            (start.components[0].clone(), em.expect(&start, false).moments.remove(0))
+            (start.components[0].clone(), em.e_step(&start, false).moments.remove(0))
         };
         let (components, moments): (Vec<_>, Vec<_>) = groups.par_iter().map(moments).unzip();
-        Em::gaussian(Tiles::of_rows(points, &[]), covariance, &floors)
-            .maximise(&Self { components }, &moments)
+        Em::gaussian(Tiles::of_rows(points, &[]), covariance, &floors).m_step(&Self { components }, &moments)
     }
 
     fn densities(&self) -> Vec<Density> {

@@ -59,13 +59,13 @@ impl Scatter {
         }
     }
 
-    /// The mode under a conjugate prior of made-up points with the `typical` variances. They make
-    /// up for the points that a small component lacks, and all but vanish once it has enough.
+    /// The mode under a conjugate prior: pseudo-observations with the `typical` variances. Their
+    /// number falls to nearly zero as the component gains points.
     fn spread(&self, typical: &Array1<f64>, covariance: Covariance, floors: &Floors) -> Spread {
         let strength = if self.products.is_some() { typical.len().max(3) as f64 } else { 3.0 };
         let enough = (5.0 * strength).max(30.0);
-        let made_up = (strength * (1.0 - self.weight / enough)).max(0.01);
-        let mut variances = (&self.squares + typical * made_up) / (self.weight + made_up);
+        let pseudo_count = (strength * (1.0 - self.weight / enough)).max(0.01);
+        let mut variances = (&self.squares + typical * pseudo_count) / (self.weight + pseudo_count);
         if covariance == Covariance::Spherical {
             let mean = variances.sum() / variances.len() as f64;
             variances.fill(mean.max(floors.mean()));
@@ -73,7 +73,7 @@ impl Scatter {
             variances.zip_mut_with(&floors.0, |variance, &floor| *variance = variance.max(floor));
         }
         let Some(products) = &self.products else { return Spread::Diagonal(variances) };
-        let mut matrix = products / (self.weight + made_up);
+        let mut matrix = products / (self.weight + pseudo_count);
         matrix.diag_mut().assign(&variances);
         Spread::Full(matrix)
     }

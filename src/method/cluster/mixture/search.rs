@@ -65,7 +65,7 @@ impl<'a> FitsByK<'a> {
             let before = self.fits[k - 1].bic;
             let fit = self.em.reshuffled(&self.fits[k - 1].mixture, &mut self.splits, seed);
             self.offer(fit);
-            if self.fits[k - 1].bic > before - self.em.price {
+            if self.fits[k - 1].bic > before - self.em.penalty {
                 break;
             }
         }

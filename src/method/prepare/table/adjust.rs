@@ -51,10 +51,8 @@ impl Adjustments {
     /// The steps, in words.
     pub fn steps(&self) -> Vec<String> {
         let centred = |what, centre| {
-            format!(
-                "{what} were centred on their {}",
-                if centre == Centre::Mean { "means" } else { "medians" }
-            )
+            let centres = if centre == Centre::Mean { "means" } else { "medians" };
+            format!("{what} were centred on their {centres}")
         };
         let scaled = |what| format!("{what} were scaled to a sum of squares of 1");
         let steps = [

@@ -8,9 +8,9 @@ use statrs::function::gamma::digamma;
 use crate::data::stats::{ascending, mean};
 
 /// The trend is fitted on this many genes, spread evenly by rank over those with a mean above 5.
-const GENES: usize = 1000;
+const MAX_GENES: usize = 1000;
 /// A gene whose estimate is no more than this looks Poisson, and says nothing of the trend.
-const LEAST: f64 = 1e-6;
+const MIN_DISPERSION: f64 = 1e-6;
 
 /// Dispersion = `asymptote` + `extra_poisson` / mean.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,15 +26,15 @@ impl Trend {
             |gene: ArrayView1<f64>| mean(gene.iter().zip(factors).map(|(count, factor)| count / factor));
         let means: Vec<f64> = counts.t().outer_iter().into_par_iter().map(normalised_mean).collect();
         let mut genes = ascending(&means);
-        let floor = if means.iter().filter(|&&mean| mean > 5.0).count() >= GENES { 5.0 } else { 0.0 };
+        let floor = if means.iter().filter(|&&mean| mean > 5.0).count() >= MAX_GENES { 5.0 } else { 0.0 };
         genes.retain(|&gene| means[gene] > floor);
-        if genes.len() > GENES {
-            let stride = (genes.len() - 1) as f64 / (GENES - 1) as f64;
-            genes = (0..GENES).map(|step| genes[(step as f64 * stride).round() as usize]).collect();
+        if genes.len() > MAX_GENES {
+            let stride = (genes.len() - 1) as f64 / (MAX_GENES - 1) as f64;
+            genes = (0..MAX_GENES).map(|step| genes[(step as f64 * stride).round() as usize]).collect();
         }
         let estimate = |&gene: &usize| (means[gene], dispersion(counts.column(gene), means[gene], factors));
         let points: Vec<(f64, f64)> =
-            genes.par_iter().map(estimate).filter(|point| point.1 > LEAST).collect();
+            genes.par_iter().map(estimate).filter(|point| point.1 > MIN_DISPERSION).collect();
         Self::through(&points).unwrap_or_else(|| Self {
             asymptote: mean(points.iter().map(|point| point.1)).max(1e-3),
             extra_poisson: 0.0,

@@ -47,7 +47,7 @@ impl GeneFilters {
 
     /// For each gene of samples × genes, the first filter that it fails.
     pub(super) fn failures(&self, values: ArrayView2<f64>) -> Vec<Option<&'static str>> {
-        let judge = |gene: &Spread| {
+        let judge = |gene: &GeneSummary| {
             let tests = [
                 (gene.present as f64 / values.nrows() as f64 >= self.min_present, "--min-present"),
                 (gene.variance().sqrt() >= self.min_sd, "--min-sd"),
@@ -59,13 +59,13 @@ impl GeneFilters {
         if [self.min_present, self.min_sd, self.min_abs, self.min_range] == [0.0; 4] {
             return vec![None; values.ncols()];
         }
-        Spread::of_genes(values, self.min_abs).iter().map(judge).collect()
+        GeneSummary::of_genes(values, self.min_abs).iter().map(judge).collect()
     }
 }
 
 /// How one gene's values vary.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Spread {
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct GeneSummary {
     present: usize,
     large: usize,
     least: f64,
@@ -76,29 +76,20 @@ pub(super) struct Spread {
     squares: f64,
 }
 
-impl Spread {
-    /// The spread of each column, with a count of its values that are at least `large` in size.
+impl GeneSummary {
+    /// A summary of each column, with a count of its values that are at least `large` in size.
     pub fn of_genes(values: ArrayView2<f64>, large: f64) -> Vec<Self> {
-        let empty = Self {
-            present: 0,
-            large: 0,
-            least: f64::MAX,
-            greatest: f64::MIN,
-            first: 0.0,
-            sum: 0.0,
-            squares: 0.0,
-        };
-        let mut spreads = vec![empty; values.ncols()];
-        spreads.par_chunks_mut(256).zip(values.axis_chunks_iter(Axis(1), 256)).for_each(|(spreads, band)| {
-            for row in band.rows() {
-                spreads
-                    .iter_mut()
-                    .zip(row)
-                    .filter(|(_, x)| !x.is_nan())
-                    .for_each(|(gene, &x)| gene.add(x, large));
-            }
-        });
-        spreads
+        let empty = Self { least: f64::MAX, greatest: f64::MIN, ..Self::default() };
+        let mut summaries = vec![empty; values.ncols()];
+        summaries.par_chunks_mut(256).zip(values.axis_chunks_iter(Axis(1), 256)).for_each(
+            |(summaries, band)| {
+                for row in band.rows() {
+                    let present = summaries.iter_mut().zip(row).filter(|(_, x)| !x.is_nan());
+                    present.for_each(|(gene, &x)| gene.add(x, large));
+                }
+            },
+        );
+        summaries
     }
 
     fn add(&mut self, x: f64, large: f64) {
@@ -194,9 +185,9 @@ pub fn most_variable(table: &Features, count: GeneCount) -> Vec<usize> {
         GeneCount::Top(count) if count < table.genes.len() => count,
         _ => return (0..table.genes.len()).collect(),
     };
-    let calm: Vec<f64> =
-        Spread::of_genes(table.values.view(), 0.0).iter().map(|gene| -gene.scatter()).collect();
-    let mut genes = ascending(&calm);
+    let negated: Vec<f64> =
+        GeneSummary::of_genes(table.values.view(), 0.0).iter().map(|gene| -gene.scatter()).collect();
+    let mut genes = ascending(&negated);
     genes.truncate(count);
     genes.sort_unstable();
     genes

@@ -14,7 +14,7 @@ use std::borrow::Cow;
 
 pub use adjust::{Adjustments, Centre};
 pub use depth::Depths;
-use filter::Spread;
+use filter::GeneSummary;
 pub use filter::{GeneCount, GeneFilters, most_variable};
 pub use model::{model_genes, normalise_like, with_genes_recorded};
 pub use scale::{Scale, is_centred};
@@ -102,7 +102,7 @@ impl Normalisation {
         }
 
         let mut dropped: Vec<_> =
-            Spread::of_genes(read.values.view(), 0.0).iter().map(Spread::flaw).collect();
+            GeneSummary::of_genes(read.values.view(), 0.0).iter().map(GeneSummary::flaw).collect();
         let mut table = read.select_genes(&kept(&dropped));
         table.counts = factors.filter(|_| scale == Scale::Counts).map(|factors| Counts {
             values: table.values.mapv(|count| count as f32),
@@ -112,21 +112,13 @@ impl Normalisation {
         let failures = self.filters.failures(table.values.view());
         if failures.iter().any(Option::is_some) {
             table = table.select_genes(&kept(&failures));
-            dropped
-                .iter_mut()
-                .filter(|why| why.is_none())
-                .zip(failures)
-                .for_each(|(why, failure)| *why = failure);
+            let still_kept = dropped.iter_mut().filter(|why| why.is_none());
+            still_kept.zip(failures).for_each(|(why, failure)| *why = failure);
         }
         if table.genes.is_empty() {
-            let losses: Vec<String> = tally(&dropped)
-                .iter()
-                .map(|(why, genes)| format!("{why}: {}", count(*genes, "gene")))
-                .collect();
-            return Err(Error::Data(format!(
-                "no gene is left to compare the samples on ({})",
-                losses.join("; ")
-            )));
+            let describe = |(why, genes)| format!("{why}: {}", count(genes, "gene"));
+            let losses = tally(&dropped).into_iter().map(describe).collect::<Vec<_>>().join("; ");
+            return Err(Error::Data(format!("no gene is left to compare the samples on ({losses})")));
         }
 
         let gene_adjustments = self.adjustments.adjust_genes(&mut table.values);
@@ -154,10 +146,9 @@ impl Normalisation {
 }
 
 fn without_empty_samples(read: &Features, scale: Scale) -> Result<Cow<'_, Features>> {
-    let says_something = |&x: &f64| if scale == Scale::Log { !x.is_nan() } else { x > 0.0 };
-    let samples: Vec<usize> = (0..read.samples.len())
-        .filter(|&sample| read.values.row(sample).iter().any(says_something))
-        .collect();
+    let is_measured = |&x: &f64| if scale == Scale::Log { !x.is_nan() } else { x > 0.0 };
+    let samples: Vec<usize> =
+        (0..read.samples.len()).filter(|&sample| read.values.row(sample).iter().any(is_measured)).collect();
     match samples.len() {
         found @ (0 | 1) => Err(Error::Data(format!(
             "the table has {} with values, and at least 2 are needed; give all the samples' files together",

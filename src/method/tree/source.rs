@@ -22,7 +22,7 @@ use crate::{
     },
 };
 
-/// What distances can be had from.
+/// The data that distances are measured on.
 #[derive(Clone, Copy, Debug)]
 pub enum Input<'a> {
     /// A matrix, as it is.
@@ -69,11 +69,8 @@ enum Data<'a> {
 fn resampled<'a>(profiles: &'a Profiles, drawn: Option<&[usize]>) -> Cow<'a, Profiles> {
     let Some(drawn) = drawn else { return Cow::Borrowed(profiles) };
     let values = gather(profiles.values(), &Vec::from_iter(0..profiles.names().len()), drawn);
-    Cow::Owned(Profiles::new(
-        profiles.names().to_vec(),
-        values.view(),
-        Some(&pick(profiles.weights(), drawn)),
-    ))
+    let weights = pick(profiles.weights(), drawn);
+    Cow::Owned(Profiles::new(profiles.names().to_vec(), values.view(), Some(&weights)))
 }
 
 impl<'a> Input<'a> {
@@ -120,18 +117,18 @@ impl<'a> Input<'a> {
                 Err(Error::Usage("--distance does not apply to input that is distances already".into()))
             }
             (Self::Distances(distances), _) => Ok(Data::Given(distances)),
-            (Self::Genotypes(genotypes, many), Some(groups)) if params.named::<pairs::Metric>().is_none() => {
+            (Self::Genotypes(genotypes, block_count), Some(groups))
+                if params.named::<pairs::Metric>().is_none() =>
+            {
                 let divergence = params.choose(Divergence::Fst, "groups of genotypes")?;
-                let (blocks, size) = (blocks(genotypes, many), groups.names.len());
-                memory.require(
-                    GroupSums::bytes(size, blocks.len()),
-                    format!("comparing {}", count(size, "group")),
-                )?;
+                let (blocks, size) = (blocks(genotypes, block_count), groups.names.len());
+                let bytes = GroupSums::bytes(size, blocks.len());
+                memory.require(bytes, format!("comparing {}", count(size, "group")))?;
                 Ok(Data::Frequencies(GroupSums::new(genotypes, groups, divergence, &blocks, progress)))
             }
-            (Self::Genotypes(genotypes, many), _) => {
+            (Self::Genotypes(genotypes, block_count), _) => {
                 let metric = params.choose(pairs::Metric::Ibs, "genotypes without --of groups")?;
-                Ok(Data::Variants(VariantBlocks::new(genotypes, metric, many)))
+                Ok(Data::Variants(VariantBlocks::new(genotypes, metric, block_count)))
             }
             (Self::Alignment(alignment), _) => {
                 let sites = Sites::new(alignment, params.deletion)?;
@@ -209,7 +206,7 @@ impl<'a> DistanceSource<'a> {
         if let Data::Sites(sites, _) = &self.data { Some(sites) } else { None }
     }
 
-    /// Refuses a job that holds `matrices` times the size of the distances.
+    /// Refuses work that holds `matrices` times the size of the distances.
     pub fn require(&self, matrices: f64) -> Result<()> {
         let needed = Distances::bytes_for(self.rows) as f64 * matrices;
         self.memory
@@ -222,8 +219,8 @@ impl<'a> DistanceSource<'a> {
         Ok(variants.summed(self.memory)?.map(|summed| Self { data: Data::Variants(summed), ..*self }))
     }
 
-    /// How many jobs that hold `matrices` times the size of the distances fit in memory at once.
-    pub(super) fn room_for(&self, matrices: f64) -> usize {
+    /// How many replicates that each hold `matrices` times the size of the distances fit in memory at once.
+    pub(super) fn fit_in_memory(&self, matrices: f64) -> usize {
         let sums =
             if matches!(self.data, Data::Variants(..)) { pairs::PairSums::bytes(self.rows) } else { 0 };
         (self.memory.0 as f64 / (Distances::bytes_for(self.rows) as f64 * matrices + sums as f64)) as usize
@@ -257,7 +254,7 @@ impl<'a> DistanceSource<'a> {
         })
     }
 
-    /// Agglomerates the items. Profiles have ways that need no matrix, and Eisen's centroid linkage.
+    /// Agglomerates the items. Profiles do so themselves, since they often need no matrix.
     pub(super) fn agglomerate(
         &self,
         drawn: Option<&[usize]>,

@@ -40,7 +40,7 @@ impl<'a> ProfileMetric<'a> {
     pub fn new(metric: Metric, weights: &'a [f64], profiles: Vec<Cow<'a, [f64]>>) -> Self {
         let first_value =
             |at: usize| profiles.iter().map(|profile| profile[at]).find(|x| !x.is_nan()).unwrap_or(0.0);
-        let mut ruler = Self {
+        let mut prepared = Self {
             metric,
             weights,
             total_weight: weights.iter().sum::<f64>() as f32,
@@ -50,20 +50,19 @@ impl<'a> ProfileMetric<'a> {
             sorted: Vec::new(),
             width: Width::widest(),
         };
-        if ruler.is_ranked() {
-            ruler.sorted = profiles.par_iter().map(|profile| Sorted::new(profile)).collect();
+        if prepared.is_ranked() {
+            prepared.sorted = profiles.par_iter().map(|profile| Sorted::new(profile)).collect();
         } else {
             let interleave = |profiles: &[Cow<[f64]>]| {
-                let mut panel = ruler.empty_panel();
-                profiles
-                    .iter()
-                    .enumerate()
-                    .for_each(|(lane, profile)| fill(&mut panel, lane, ruler.narrowed(profile)));
+                let mut panel = prepared.empty_panel();
+                for (lane, profile) in profiles.iter().enumerate() {
+                    fill(&mut panel, lane, prepared.narrowed(profile));
+                }
                 panel
             };
-            ruler.panels = profiles.par_chunks(LANES).map(interleave).collect();
+            prepared.panels = profiles.par_chunks(LANES).map(interleave).collect();
         }
-        Self { profiles, ..ruler }
+        Self { profiles, ..prepared }
     }
 
     fn is_ranked(&self) -> bool {
@@ -152,14 +151,14 @@ impl<'a> ProfileMetric<'a> {
         }
     }
 
-    /// The distances from a profile to all of the ruler's.
+    /// The distances from a profile to all of those held.
     pub fn all(&self, profile: &[f64]) -> Vec<f32> {
         let mut distances = vec![0.0; self.len()];
         self.measure(&self.query(profile), 0, &mut distances);
         distances
     }
 
-    /// The distance between two of the ruler's profiles.
+    /// The distance between two of the profiles held.
     pub fn between(&self, a: usize, b: usize) -> f32 {
         let first = if self.is_ranked() { b } else { b - b % LANES };
         let mut distances = [0.0; LANES];
@@ -171,17 +170,13 @@ impl<'a> ProfileMetric<'a> {
         let (metric, lanes) = (self.metric, &self.panels[panel]);
         if !metric.is_correlation() {
             let means = mean_differences(self.width, &query.terms, lanes, metric != Metric::CityBlock);
-            return if metric == Metric::Euclidean {
-                means.map(|mean| (mean * self.total_weight).sqrt())
-            } else {
-                means
-            };
+            let root_of_sum = |mean: f32| (mean * self.total_weight).sqrt();
+            return if metric == Metric::Euclidean { means.map(root_of_sum) } else { means };
         }
         let mut found = correlations(self.width, &query.terms, lanes, metric.is_centred());
         if found.iter().fold(false, |any, r| any | r.is_nan()) {
-            for (r, other) in
-                found[..used].iter_mut().zip(&self.profiles[panel * LANES..]).filter(|(r, _)| r.is_nan())
-            {
+            let others = found[..used].iter_mut().zip(&self.profiles[panel * LANES..]);
+            for (r, other) in others.filter(|(r, _)| r.is_nan()) {
                 *r = correlation(shared(query.profile, other, self.weights), metric.is_centred()) as f32;
             }
         }
