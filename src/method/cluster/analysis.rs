@@ -7,7 +7,7 @@ use ndarray::{Array2, s};
 use super::{
     Candidate, ClusterModel, ClusterParams, Component, KRange, Method, Mixture, Points,
     gaps::{is_continuum, touching},
-    partition::{Job, Partition},
+    partition::{Clusterer, Partition},
     review::{divide, join},
     silhouette::SilhouetteSample,
     stability::stability,
@@ -66,9 +66,9 @@ impl ClusterParams {
         let is_open = self.k.is_none() && self.method != Method::Dbscan;
         let k = if is_open && points.informative == Some(0) { Some(KRange::only(1)) } else { self.k };
         let params = Self { k, ..self.clone() };
-        let job = Job::new(&params, points.values.view(), seed)?;
-        let survey = job.survey(job.compared());
-        let mut partition = job.run(Some(&survey), progress)?;
+        let clusterer = Clusterer::new(&params, points.values.view(), seed)?;
+        let sampled = clusterer.silhouette_sample(clusterer.compared());
+        let mut partition = clusterer.run(Some(&sampled), progress)?;
 
         let (n, axes) = points.values.dim();
         let searches = k.is_none() && self.method == Method::Gmm;
@@ -87,9 +87,9 @@ impl ClusterParams {
             None => vec![None; partition.mixture.k()],
         };
         let parts = pick(&parts, &by_size(&mut partition));
-        let compared = job.compared().nrows();
-        let survey = if compared == n { survey } else { job.survey(points.values.view()) };
-        let mut analysis = describe(partition, points, &survey, &parts, compared);
+        let compared = clusterer.compared().nrows();
+        let sampled = if compared == n { sampled } else { clusterer.silhouette_sample(points.values.view()) };
+        let mut analysis = describe(partition, points, &sampled, &parts, compared);
         if let Some(resamples) = self.stability.filter(|&resamples| resamples > 0 && parts.len() > 1) {
             analysis.stability = Some(stability(&analysis, points, &parts, resamples, seed, progress));
         }
@@ -115,14 +115,14 @@ impl ClusterParams {
 fn describe(
     partition: Partition,
     points: &Points,
-    survey: &SilhouetteSample,
+    sampled: &SilhouetteSample,
     parts: &[Option<usize>],
     compared: usize,
 ) -> Analysis {
     let Partition { mixture, memberships, noise, converged, settled, candidates } = partition;
     let (k, labels, values) = (mixture.k(), most_probable(memberships.view()), points.values.view());
-    let (groups, reach) = (members(&labels, k), survey.reach(&labels, k));
-    let silhouettes = reach.by_cluster();
+    let (groups, distances) = (members(&labels, k), sampled.by_labels(&labels, k));
+    let silhouettes = distances.by_cluster();
     // DBSCAN's clusters end at gaps, though not ones that a line between their means need cross.
     let touching = if settled.method == Method::Dbscan { Vec::new() } else { touching(values, &groups) };
     let is_continuum = is_continuum(&touching, k);
@@ -140,7 +140,7 @@ fn describe(
         labels,
         memberships,
         outliers: noise.unwrap_or_else(|| model.assign_tiles(&Tiles::new(values)).outliers),
-        coarse: if is_continuum { None } else { reach.coarse_level(model.means(), &sizes) },
+        coarse: if is_continuum { None } else { distances.coarse_level(model.means(), &sizes) },
         space: points.space,
         gaussians: if settled.method == Method::Gmm { gaussians(&model.mixture, points) } else { Vec::new() },
         model: model.to_archive(),

@@ -49,8 +49,8 @@ pub(super) struct Partition {
     pub candidates: Vec<Candidate>,
 }
 
-/// A method's input.
-pub(super) struct Job<'a> {
+/// The chosen method, set up for some points.
+pub(super) struct Clusterer<'a> {
     pub params: &'a ClusterParams,
     pub points: ArrayView2<'a, f64>,
     /// The rows on which K is chosen.
@@ -60,7 +60,7 @@ pub(super) struct Job<'a> {
     seed: u64,
 }
 
-impl<'a> Job<'a> {
+impl<'a> Clusterer<'a> {
     pub fn new(params: &'a ClusterParams, points: ArrayView2<'a, f64>, seed: u64) -> Result<Self> {
         let enough = params.k.map_or(MAX_CLUSTERS, |range| range.most + 2);
         let mut different = distinct(points, enough);
@@ -89,20 +89,20 @@ impl<'a> Job<'a> {
         if whole { self.points.view() } else { self.sample.view() }
     }
 
-    pub fn survey(&self, points: ArrayView2<f64>) -> SilhouetteSample {
+    pub fn silhouette_sample(&self, points: ArrayView2<f64>) -> SilhouetteSample {
         SilhouetteSample::new(points, some_rows(points.nrows(), silhouette::MAX_SAMPLES, self.seed))
     }
 
-    /// Candidates are described only if there is a survey of [`Self::compared`].
-    pub fn run(&self, survey: Option<&SilhouetteSample>, progress: &dyn Progress) -> Result<Partition> {
+    /// Candidates are described only if given a silhouette sample of [`Self::compared`].
+    pub fn run(&self, sampled: Option<&SilhouetteSample>, progress: &dyn Progress) -> Result<Partition> {
         match self.params.method {
-            Method::Gmm => Ok(self.mixture(survey, progress)),
-            Method::Kmeans => Ok(self.kmeans(survey, progress)),
-            Method::Dbscan => self.dbscan(survey),
+            Method::Gmm => Ok(self.mixture(sampled, progress)),
+            Method::Kmeans => Ok(self.kmeans(sampled, progress)),
+            Method::Dbscan => self.dbscan(sampled),
         }
     }
 
-    fn candidate(&self, survey: &SilhouetteSample, labels: &[usize], k: usize, chosen: bool) -> Candidate {
+    fn candidate(&self, sampled: &SilhouetteSample, labels: &[usize], k: usize, chosen: bool) -> Candidate {
         Candidate {
             k,
             covariance: None,
@@ -110,12 +110,12 @@ impl<'a> Job<'a> {
             bic: f64::NAN,
             icl: f64::NAN,
             wcss: wcss(self.compared(), labels, k),
-            silhouette: survey.reach(labels, k).mean(),
+            silhouette: sampled.by_labels(labels, k).mean(),
             chosen,
         }
     }
 
-    fn mixture(&self, survey: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
+    fn mixture(&self, sampled: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
         let search =
             Search { params: self.params, range: self.range, distinct: self.distinct, seed: self.seed };
         let fits = search.run(self.points, self.sample.view(), progress);
@@ -124,7 +124,7 @@ impl<'a> Job<'a> {
         let describe = |fit: &Fit| {
             let &Fit { ref mixture, covariance, log_likelihood, bic, icl, .. } = fit;
             let plain =
-                self.candidate(survey?, &mixture.labels(&tiles), mixture.k(), std::ptr::eq(fit, best));
+                self.candidate(sampled?, &mixture.labels(&tiles), mixture.k(), std::ptr::eq(fit, best));
             Some(Candidate { covariance: Some(covariance), log_likelihood, bic, icl, ..plain })
         };
         let eligible = fits.par_iter().filter(|fit| fit.sound || self.range.is_some());
@@ -142,7 +142,7 @@ impl<'a> Job<'a> {
         Partition { mixture, memberships, noise: None, converged, settled, candidates }
     }
 
-    fn kmeans(&self, survey: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
+    fn kmeans(&self, sampled: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
         let (compared, &ClusterParams { restarts, max_iterations, .. }) = (self.compared(), self.params);
         let tiles = Tiles::new(compared);
         let KRange { least, most } = self.range.unwrap_or(KRange { least: 1, most: self.distinct });
@@ -161,7 +161,7 @@ impl<'a> Job<'a> {
         }
         let k = curve.elbow();
         let describe = |fit: &KMeans| {
-            Some(self.candidate(survey?, &fit.labels(), fit.centres.nrows(), fit.centres.nrows() == k))
+            Some(self.candidate(sampled?, &fit.labels(), fit.centres.nrows(), fit.centres.nrows() == k))
         };
         let candidates = fits.par_iter().filter_map(describe).collect();
         let mut best = fits.swap_remove(k - least);
@@ -173,11 +173,12 @@ impl<'a> Job<'a> {
         Partition { converged: best.converged, ..self.of_labels(&best.labels(), settled, candidates) }
     }
 
-    fn dbscan(&self, survey: Option<&SilhouetteSample>) -> Result<Partition> {
+    fn dbscan(&self, sampled: Option<&SilhouetteSample>) -> Result<Partition> {
         let radius = self.params.eps.unwrap_or_else(|| dbscan::radius(self.points, self.params.min_points));
         let (labels, noise) = dbscan::labels(self.points, radius, self.params.min_points)?;
         let k = labels.iter().max().map_or(1, |last| last + 1);
-        let candidates = survey.map(|survey| self.candidate(survey, &labels, k, true)).into_iter().collect();
+        let candidates =
+            sampled.map(|sampled| self.candidate(sampled, &labels, k, true)).into_iter().collect();
         let settled = ClusterParams { eps: Some(radius), ..self.params.clone() };
         Ok(Partition { noise: Some(noise), ..self.of_labels(&labels, settled, candidates) })
     }

@@ -39,7 +39,7 @@ impl SilhouetteSample {
     }
 
     /// `labels` are those of all the points.
-    pub fn reach(&self, labels: &[usize], k: usize) -> ClusterDistances {
+    pub fn by_labels(&self, labels: &[usize], k: usize) -> ClusterDistances {
         let labels: Vec<usize> = self.rows.iter().map(|&row| labels[row]).collect();
         let sum = |group: Vec<usize>| {
             let mut sums = vec![0.0; labels.len()];
