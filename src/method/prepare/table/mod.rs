@@ -19,7 +19,7 @@ pub use filter::{GeneCount, GeneFilters, most_variable};
 pub use model::{model_genes, normalise_like, with_genes_recorded};
 pub use scale::{Scale, is_centred};
 use serde::{Deserialize, Serialize};
-pub use transform::{Curve, Method, Transform};
+pub use transform::{Curve, NormalisationMethod, Transform};
 
 use crate::{
     Error, Result,
@@ -37,7 +37,7 @@ pub struct Normalisation {
     pub scale: Option<Scale>,
     /// How to normalise them [default: vst for counts, log or scaled-log for linear values]
     #[arg(long, alias = "normalize", value_name = "METHOD")]
-    pub normalise: Option<Method>,
+    pub normalise: Option<NormalisationMethod>,
     /// The filters on genes.
     #[command(flatten)]
     #[serde(flatten)]
@@ -130,7 +130,8 @@ impl Normalisation {
     }
 
     fn scale_of(&self, read: &Features) -> Result<Scale> {
-        let needs_counts = matches!(self.normalise, Some(Method::Vst | Method::Tmm));
+        let needs_counts =
+            matches!(self.normalise, Some(NormalisationMethod::Vst | NormalisationMethod::Tmm));
         let stated = self.scale.or(needs_counts.then_some(Scale::Counts));
         let negative = || read.values.indexed_iter().find(|&(_, &x)| x < 0.0);
         if let Some(((sample, gene), x)) =

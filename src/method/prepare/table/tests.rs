@@ -42,9 +42,9 @@ fn a_new_sample_alone_comes_out_as_it_did_among_the_others() {
         scale_samples: true,
     };
     for (method, adjustments, tolerance) in [
-        (Method::Vst, Adjustments::default(), 1e-12),
-        (Method::ScaledLog, all, 1e-12),
-        (Method::Tmm, Adjustments::default(), 0.1),
+        (NormalisationMethod::Vst, Adjustments::default(), 1e-12),
+        (NormalisationMethod::ScaledLog, all, 1e-12),
+        (NormalisationMethod::Tmm, Adjustments::default(), 0.1),
     ] {
         let fitted = Normalisation { normalise: Some(method), adjustments, ..Normalisation::default() }
             .apply(&counts)

@@ -14,7 +14,7 @@ use crate::data::stats::{mean, median};
 /// How values are normalised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Method {
+pub enum NormalisationMethod {
     /// Size factors and the variance-stabilising transform, as in DESeq2
     Vst,
     /// TMM factors and log2 counts per million, as in edgeR
@@ -70,7 +70,7 @@ impl Curve {
 #[derive(Clone, Debug)]
 pub struct Transform {
     /// The method.
-    pub method: Method,
+    pub method: NormalisationMethod,
     /// The function of each value.
     pub curve: Curve,
     /// The size factors, for a method that has them.
@@ -83,28 +83,33 @@ pub struct Transform {
 
 impl Transform {
     /// Fits `method`, or the one that suits `scale`, to samples × genes.
-    pub(super) fn fit(values: ArrayView2<f64>, scale: Scale, method: Option<Method>) -> Self {
-        let is_scaled = |method| matches!(method, Method::Vst | Method::Tmm | Method::ScaledLog);
+    pub(super) fn fit(values: ArrayView2<f64>, scale: Scale, method: Option<NormalisationMethod>) -> Self {
+        let is_scaled = |method| {
+            matches!(
+                method,
+                NormalisationMethod::Vst | NormalisationMethod::Tmm | NormalisationMethod::ScaledLog
+            )
+        };
         let mut depths = method.map_or(scale != Scale::Log, is_scaled).then(|| Depths::median_ratios(values));
         // Intensities whose samples are already level have been normalised, and are left so.
         let is_uneven =
             depths.iter().flat_map(|depths| &depths.factors).any(|factor| !(0.8..1.25).contains(factor));
         let method = method.unwrap_or(match scale {
-            Scale::Counts => Method::Vst,
-            Scale::Linear if is_uneven => Method::ScaledLog,
-            Scale::Linear => Method::Log,
-            Scale::Log => Method::None,
+            Scale::Counts => NormalisationMethod::Vst,
+            Scale::Linear if is_uneven => NormalisationMethod::ScaledLog,
+            Scale::Linear => NormalisationMethod::Log,
+            Scale::Log => NormalisationMethod::None,
         });
         depths = depths.filter(|_| is_scaled(method));
-        let libraries =
-            (scale == Scale::Counts || method == Method::Tmm).then(|| depth::library_sizes(values));
+        let libraries = (scale == Scale::Counts || method == NormalisationMethod::Tmm)
+            .then(|| depth::library_sizes(values));
         let mut tmm_factors = None;
         let curve = match (method, &depths, &libraries) {
-            (Method::Vst, Some(depths), _) => {
+            (NormalisationMethod::Vst, Some(depths), _) => {
                 let Trend { asymptote, extra_poisson } = Trend::fit(values, &depths.factors);
                 Curve::Vst { asymptote, extra_poisson }
             }
-            (Method::Tmm, _, Some(libraries)) => {
+            (NormalisationMethod::Tmm, _, Some(libraries)) => {
                 let factors = tmm_factors.insert(depth::tmm_factors(values, libraries));
                 let effective = || libraries.iter().zip(&*factors).map(|(size, factor)| size * factor);
                 let typical = mean(effective());
@@ -113,7 +118,7 @@ impl Transform {
                 // edgeR's prior count of 2, which it scales to each library.
                 Curve::Log { offset: 2.0, shift: (1e6 / (typical + 4.0)).log2() }
             }
-            (Method::None, ..) => Curve::Identity,
+            (NormalisationMethod::None, ..) => Curve::Identity,
             _ => Curve::Log { offset: log_offset(values), shift: 0.0 },
         };
         Self { method, curve, depths, libraries, tmm_factors }
@@ -122,10 +127,10 @@ impl Transform {
     /// What the transformed values are.
     pub fn unit(&self) -> Option<&'static str> {
         match self.method {
-            Method::Vst => Some("variance-stabilised counts (log2)"),
-            Method::Tmm => Some("log2 counts per million"),
-            Method::ScaledLog | Method::Log => Some("log2 value"),
-            Method::None => None,
+            NormalisationMethod::Vst => Some("variance-stabilised counts (log2)"),
+            NormalisationMethod::Tmm => Some("log2 counts per million"),
+            NormalisationMethod::ScaledLog | NormalisationMethod::Log => Some("log2 value"),
+            NormalisationMethod::None => None,
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::{
         Features, Table,
         wording::{count, some_of, thousands},
     },
-    method::prepare::table::{Curve, Method, Normalisation, Normalised, Scale, Transform},
+    method::prepare::table::{Curve, Normalisation, NormalisationMethod, Normalised, Scale, Transform},
     pipeline::{Context, Inputs, Kind, Slot, Stage, Value},
     write::{features, tsv},
 };
@@ -58,23 +58,23 @@ fn tell_transform(Normalised { scale, transform, table, .. }: &Normalised, conte
         _ => "log2".to_owned(),
     };
     let (done, source, citations): (String, &str, &[&str]) = match transform.method {
-        Method::Vst => (
+        NormalisationMethod::Vst => (
             "divided by size factors and variance-stabilised".into(),
             " as in DESeq2 (Anders and Huber 2010; Love et al. 2014)",
             &[SIZE_FACTORS, DESEQ2],
         ),
-        Method::Tmm => (
+        NormalisationMethod::Tmm => (
             "scaled by TMM and turned into log2 counts per million".into(),
             " with a prior count of 2 (Robinson and Oshlack 2010)",
             &[TMM],
         ),
-        Method::ScaledLog => (
+        NormalisationMethod::ScaledLog => (
             format!("divided by size factors and turned into {logarithm}"),
             " (Anders and Huber 2010)",
             &[SIZE_FACTORS],
         ),
-        Method::Log => (format!("turned into {logarithm}"), "", &[]),
-        Method::None => ("left as they are".into(), "", &[]),
+        NormalisationMethod::Log => (format!("turned into {logarithm}"), "", &[]),
+        NormalisationMethod::None => ("left as they are".into(), "", &[]),
     };
     let taken_for = match scale {
         Scale::Counts => "read counts",
@@ -83,11 +83,11 @@ fn tell_transform(Normalised { scale, transform, table, .. }: &Normalised, conte
         Scale::Log => "logarithms or plain measurements",
     };
     context.decision(format!("The values were taken for {taken_for}, and {done}."), "--scale, --normalise");
-    if transform.method != Method::None {
+    if transform.method != NormalisationMethod::None {
         context.method(format!("The {taken_for} were {done}{source}."), citations);
     }
     if transform.depths.as_ref().is_some_and(|depths| depths.from_positive_counts)
-        && transform.method != Method::Tmm
+        && transform.method != NormalisationMethod::Tmm
     {
         context
             .finding("Next to no gene is free of zeros, so the size factors come from the positive counts.");
