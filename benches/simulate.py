@@ -81,8 +81,13 @@ def coalescent(
         yield Block(str(contig), positions, alleles.reshape(len(alleles), -1, 2))
 
 
-def unlinked(sizes: Sequence[int], variants: int, fst: float, seed: int = 1) -> Iterator[Block]:
-    """Independent variants (Balding and Nichols 1995), 10 kb apart on 22 contigs."""
+def unlinked(
+    sizes: Sequence[int], variants: int, fst: float | NDArray[np.float64], seed: int = 1
+) -> Iterator[Block]:
+    """Independent variants (Balding and Nichols 1995), 10 kb apart on 22 contigs.
+
+    `fst` is the drift of all the populations, or of each.
+    """
     rng = np.random.default_rng(seed)
     step = max(1, 10_000_000 // sum(sizes))
     for contig, members in enumerate(np.array_split(np.arange(variants), 22), 1):

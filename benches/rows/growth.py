@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
-from harness import POPSCAPE, THREADS, Row, made, measure, popscape, reference_data
+from harness import POPSCAPE, THREADS, Row, measure, popscape, reference_data
 
-from rows.pca import simulate
+from rows.pca import dataset
 
 
 def growth(scratch: Path) -> Iterator[Row]:
     for samples in (10_000, 40_000, 160_000):
-        data = made(f"unlinked-{samples}x10000", partial(simulate, samples=samples, variants=10_000)) / "data"
+        data = dataset(samples, 10_000)
         ours = popscape("run", data, "--max-leaves", 100, "-o", scratch, repeats=1)
         stages = json.loads((scratch / "run.json").read_text())["stages"]
         slow = [
