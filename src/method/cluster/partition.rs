@@ -131,12 +131,8 @@ impl<'a> Clusterer<'a> {
         let candidates = eligible.filter_map(describe).collect();
         let on_sample = tiles.points() < self.points.nrows();
         let best = if on_sample { search.extended(best.clone(), self.points) } else { best.clone() };
-        let settled = ClusterParams {
-            k: Some(KRange::only(best.mixture.k())),
-            covariance: Some(best.covariance),
-            tails: Some(self.params.tails()),
-            ..self.params.clone()
-        };
+        let (k, tails) = (Some(KRange::only(best.mixture.k())), Some(self.params.tails()));
+        let settled = ClusterParams { k, covariance: Some(best.covariance), tails, ..self.params.clone() };
         let Fit { mixture, converged, .. } = best;
         let memberships = mixture.responsibilities(self.points);
         Partition { mixture, memberships, noise: None, converged, settled, candidates }

@@ -57,10 +57,8 @@ impl Points {
     /// The dosage at every variant.
     pub fn of_genotypes(genotypes: &Genotypes, memory: Memory) -> Result<Self> {
         let (samples, variants) = (genotypes.samples(), genotypes.variants().len());
-        memory.require(
-            24 * (samples.len() * variants) as u64,
-            "a table of all dosages (the PCs need far less)",
-        )?;
+        let bytes = 24 * (samples.len() * variants) as u64;
+        memory.require(bytes, "a table of all dosages (the PCs need far less)")?;
         let dosage = |(sample, variant)| f64::from(genotypes.coding().dosage(genotypes.row(variant), sample));
         let dosages = Array2::from_shape_fn((samples.len(), variants), dosage);
         Self::of_columns(samples.to_vec(), dosages.view(), (0..variants).collect())

@@ -60,11 +60,8 @@ impl ClusterDistances {
             let own = within[point] / (group.len() - 1) as f32;
             let next =
                 others().map(|(_, (group, sums))| sums[point] / group.len() as f32).fold(f32::NAN, f32::min);
-            if next.is_nan() || group.len() > 1 && own.max(next) > 0.0 {
-                (next - own) / own.max(next)
-            } else {
-                0.0
-            }
+            let is_zero = !next.is_nan() && (group.len() == 1 || own.max(next) == 0.0);
+            if is_zero { 0.0 } else { (next - own) / own.max(next) }
         };
         group.iter().map(silhouette).map(f64::from).sum()
     }

@@ -133,7 +133,7 @@ impl Clusters for MeanRows {
         let blend = |x: f32, y: f32| (a.size * x + b.size * y) / size;
         let (row, freed) = (a.row.min(b.row), a.row.max(b.row));
         let mean: Vec<f32> =
-            self.means.get(a.row).iter().zip(self.means.get(b.row)).map(|(&x, &y)| blend(x, y)).collect();
+            self.mean(pair[0]).iter().zip(self.mean(pair[1])).map(|(&x, &y)| blend(x, y)).collect();
         self.means.set(row, merged, &mean);
         self.clusters[self.means.remove(freed)].row = freed;
         self.clusters.push(MeanRow { row, size, ..MeanRow::default() });

@@ -128,15 +128,12 @@ impl HeatmapParams {
             return Err(Error::Unsuitable("a heatmap needs at least two genes and two samples".into()));
         }
         let count = self.genes.unwrap_or(GeneCount::Top(if table.counts.is_some() { 2000 } else { 10_000 }));
-        let values = self
-            .values
-            .unwrap_or_else(|| if is_centred(table) { Values::Unchanged } else { Values::Centred });
+        let by_default = || if is_centred(table) { Values::Unchanged } else { Values::Centred };
+        let values = self.values.unwrap_or_else(by_default);
         let mut table = table.select_genes(&most_variable(table, count));
         values.apply(&mut table);
-        let ranks = [
-            given_ranks(&table.gene_annotations, "GORDER"),
-            given_ranks(&table.sample_annotations, "EORDER"),
-        ];
+        let gene_ranks = given_ranks(&table.gene_annotations, "GORDER");
+        let sample_ranks = given_ranks(&table.sample_annotations, "EORDER");
         let ordered_tree = |profiles: &Profiles, metric, ranks: &Option<Vec<f64>>| -> Result<Dendrogram> {
             let Some(ranks) = ranks else {
                 return profiles.ordered_dendrogram(metric, self.linkage, memory, progress);
@@ -145,10 +142,11 @@ impl HeatmapParams {
             follow_ranks(&mut tree, ranks);
             Ok(tree)
         };
-        let samples = ordered_tree(&Profiles::of_samples(&table), self.sample_metric(), &ranks[1])?;
+        let samples = ordered_tree(&Profiles::of_samples(&table), self.sample_metric(), &sample_ranks)?;
         let profiles = Profiles::of_genes(&table);
-        let genes = ordered_tree(&profiles, self.distance, &ranks[0])?;
-        let is_optimal = ranks == [None, None] && genes.items().max(samples.items()) <= Profiles::MAX_ORDERED;
+        let genes = ordered_tree(&profiles, self.distance, &gene_ranks)?;
+        let is_free = gene_ranks.or(sample_ranks).is_none();
+        let is_optimal = is_free && genes.items().max(samples.items()) <= Profiles::MAX_ORDERED;
         let min_module_size = self.min_module_size.unwrap_or((table.genes.len() / 100).clamp(10, 30));
         let modules = profiles.modules(&genes, self.distance, min_module_size);
         Ok(Clustered { table, values, genes, samples, is_optimal, modules, min_module_size })

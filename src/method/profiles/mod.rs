@@ -134,10 +134,8 @@ impl Profiles {
         if let Some(units) = by_mean_rows.then(|| self.unit_rows(metric)).flatten() {
             return Ok((average::average_linkage(units, progress), None));
         }
-        memory.require(
-            (self.matrix_bytes() as f64 * (1.0 + WORKING_SHARE)) as u64,
-            self.matrix_description(),
-        )?;
+        let bytes = self.matrix_bytes() as f64 * (1.0 + WORKING_SHARE);
+        memory.require(bytes as u64, self.matrix_description())?;
         let distances = self.distances(metric, memory, progress)?;
         Ok((agglomerate::linkage(&distances, linkage, progress)?, Some(distances)))
     }

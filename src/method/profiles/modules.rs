@@ -99,11 +99,8 @@ impl Profiles {
 
 /// The leaves under each of `nodes`, largest first.
 fn members(tree: &Dendrogram, nodes: Vec<usize>) -> Vec<Vec<usize>> {
-    let spans = spans(tree);
-    let mut leaves: Vec<usize> = (0..tree.items()).collect();
-    leaves.sort_by_key(|&leaf| spans[leaf].start);
-    let members: Vec<Vec<usize>> =
-        nodes.into_iter().map(|node| leaves[spans[node].clone()].to_vec()).collect();
+    let (spans, leaves) = spans(tree);
+    let members: Vec<Vec<usize>> = nodes.iter().map(|&node| leaves[spans[node].clone()].to_vec()).collect();
     pick(&members, &largest_first(&members))
 }
 

@@ -51,8 +51,8 @@ pub(super) fn follow_ranks(tree: &mut Dendrogram, ranks: &[f64]) {
     }
 }
 
-/// The places of each cluster's leaves in the tree's present order.
-pub(super) fn spans(tree: &Dendrogram) -> Vec<Range<usize>> {
+/// The places of each cluster's leaves in the tree's present order, and the leaf in each place.
+pub(super) fn spans(tree: &Dendrogram) -> (Vec<Range<usize>>, Vec<usize>) {
     let mut spans = vec![0..1; tree.items()];
     for merge in &tree.merges {
         spans.push(0..spans[merge.left].len() + spans[merge.right].len());
@@ -62,7 +62,9 @@ pub(super) fn spans(tree: &Dendrogram) -> Vec<Range<usize>> {
         let middle = span.start + spans[merge.left].len();
         (spans[merge.left], spans[merge.right]) = (span.start..middle, middle..span.end);
     }
-    spans
+    let mut leaves = vec![0; tree.items()];
+    (0..tree.items()).for_each(|leaf| leaves[spans[leaf].start] = leaf);
+    (spans, leaves)
 }
 
 pub(super) fn join_nearest_ends(tree: &mut Dendrogram, distance: impl Fn(usize, usize) -> f32) {
@@ -123,9 +125,7 @@ struct Paths {
 
 impl Paths {
     fn new(tree: &Dendrogram, distances: &Distances) -> Self {
-        let (spans, items) = (spans(tree), tree.items());
-        let mut leaves = vec![0; items];
-        (0..items).for_each(|leaf| leaves[spans[leaf].start] = leaf);
+        let ((spans, leaves), items) = (spans(tree), tree.items());
         let middles = spans[..items].iter().chain(tree.merges.iter().map(|merge| &spans[merge.right]));
         let by_place = ndarray::Zip::from(ndarray::indices((items, items)));
         Self {
@@ -160,11 +160,8 @@ impl Paths {
         for (starts, exits) in self.sides(small).collect::<Vec<_>>() {
             let mut found = Array2::from_elem((starts.len(), columns.len()), f32::INFINITY);
             let within = self.costs.slice(s![starts.clone(), exits.clone()]);
-            let bands = found
-                .axis_chunks_iter_mut(Axis(0), ROWS)
-                .into_par_iter()
-                .zip(within.axis_chunks_iter(Axis(0), ROWS));
-            bands.for_each(|(mut found, within)| {
+            let bands = found.axis_chunks_iter_mut(Axis(0), ROWS).into_par_iter();
+            bands.zip(within.axis_chunks_iter(Axis(0), ROWS)).for_each(|(mut found, within)| {
                 let mut entered = found.to_owned();
                 let across = self.distances.slice(s![exits.clone(), columns.clone()]);
                 min_plus(width, entered.view_mut(), within, across);

@@ -1,16 +1,19 @@
 //! Groups of samples as the leaves of a tree, for data without allele frequencies.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::ArrayView2;
 
-use crate::data::{
-    Distances, Groups,
-    labels::{group_sums, members},
+use crate::{
+    data::{
+        Distances, Groups,
+        labels::{group_sums, members},
+    },
+    method::profiles::Profiles,
 };
 
-/// Groups × columns: the mean of each group's rows, over those that are not missing.
-pub(super) fn mean_profiles(rows: ArrayView2<f64>, groups: &Groups) -> Array2<f64> {
+/// The mean of each group's rows, over those that are not missing.
+pub(super) fn mean_profiles(rows: ArrayView2<f64>, weights: Option<&[f64]>, groups: &Groups) -> Profiles {
     let [sums, counts] = group_sums(rows, &groups.labels, groups.names.len());
-    sums / counts
+    Profiles::new(groups.names.clone(), (sums / counts).view(), weights)
 }
 
 /// The mean distance from the samples of each group to those of each other.

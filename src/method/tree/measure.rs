@@ -47,12 +47,9 @@ impl MeasureParams {
     /// The measure that was asked for, which must be a `T` to suit `data`, or else `default`.
     pub(super) fn choose<T: ValueEnum>(&self, default: T, data: &str) -> Result<T> {
         let Some(name) = &self.distance else { return Ok(default) };
-        self.named().ok_or_else(|| {
-            Error::Usage(format!(
-                "--distance {name} does not suit {data}; choose from {}",
-                listed(&names_of::<T>())
-            ))
-        })
+        let choices = listed(&names_of::<T>());
+        let problem = format!("--distance {name} does not suit {data}; choose from {choices}");
+        self.named().ok_or(Error::Usage(problem))
     }
 }
 

@@ -42,9 +42,10 @@ pub fn hang_from_centre(tree: &Tree) -> Tree {
 /// The merges of a rooted tree, each as high as the longest path between two leaves under it.
 pub(super) fn by_diameter(tree: &Tree) -> Dendrogram {
     let depths = depths(tree);
+    let through = |node: usize| depth_through(tree, &depths, node);
     let merge = |node: &Node| {
         let [left, right] = node.children[..] else { unreachable!("a rooted tree is binary") };
-        Merge { left, right, height: reach(tree, &depths, left) + reach(tree, &depths, right) }
+        Merge { left, right, height: through(left) + through(right) }
     };
     Dendrogram { merges: tree.nodes[tree.names.len()..].iter().map(merge).collect() }
 }
@@ -53,26 +54,27 @@ pub(super) fn by_diameter(tree: &Tree) -> Dendrogram {
 fn depths(tree: &Tree) -> Vec<f64> {
     let mut depths = Vec::with_capacity(tree.nodes.len());
     for node in &tree.nodes {
-        depths.push(node.children.iter().map(|&child| reach(tree, &depths, child)).fold(0.0, f64::max));
+        let paths = node.children.iter().map(|&child| depth_through(tree, &depths, child));
+        depths.push(paths.fold(0.0, f64::max));
     }
     depths
 }
 
 /// The longest path from a node's parent down through it. A negative branch counts as nothing.
-fn reach(tree: &Tree, depths: &[f64], node: usize) -> f64 {
+fn depth_through(tree: &Tree, depths: &[f64], node: usize) -> f64 {
     depths[node] + tree.nodes[node].length.max(0.0)
 }
 
 fn midpoint(tree: &Tree) -> Point {
     let depths = depths(tree);
-    let reach = |node: usize| reach(tree, &depths, node);
+    let through = |node: usize| depth_through(tree, &depths, node);
     let deepest_first = |node: &Node| {
         let mut children = node.children.clone();
-        children.sort_by(|&a, &b| reach(b).total_cmp(&reach(a)));
+        children.sort_by(|&a, &b| through(b).total_cmp(&through(a)));
         children
     };
     let forks = tree.nodes[tree.names.len()..].iter().map(deepest_first);
-    let paths = forks.map(|children| (children[0], reach(children[0]) + reach(children[1])));
+    let paths = forks.map(|children| (children[0], through(children[0]) + through(children[1])));
     let (mut node, longest) = paths.max_by(|a, b| a.1.total_cmp(&b.1)).expect("a tree has a fork");
     while depths[node] > longest / 2.0 {
         node = deepest_first(&tree.nodes[node])[0];

@@ -151,11 +151,8 @@ impl<'a> Sites<'a> {
                 for (lane, row) in rows.iter_mut().enumerate() {
                     let counts = compare_sites(Width::widest(), &bundles[index], lane, theirs, planes);
                     for (k, cell) in row[other * BUNDLE..].iter_mut().take(BUNDLE).enumerate() {
-                        *cell = model.distance(
-                            counts.shared[k] + constant,
-                            counts.different[k],
-                            counts.first_bit[k],
-                        );
+                        let shared = counts.shared[k] + constant;
+                        *cell = model.distance(shared, counts.different[k], counts.first_bit[k]);
                     }
                 }
             }

@@ -102,12 +102,9 @@ impl<'a> Input<'a> {
         memory: Memory,
         progress: &dyn Progress,
     ) -> Result<Data<'a>> {
-        let profiles = |rows: ArrayView2<'a, f64>, weights: Option<&'a Vec<f64>>, default| {
-            let weights = weights.map(Vec::as_slice);
+        let profiles = |rows: ArrayView2<'a, f64>, weights: Option<&'a [f64]>, default| {
             let profiles = match groups {
-                Some(groups) => {
-                    Profiles::new(groups.names.clone(), groups::mean_profiles(rows, groups).view(), weights)
-                }
+                Some(groups) => groups::mean_profiles(rows, weights, groups),
                 None => Profiles::new(self.names().to_vec(), rows, weights),
             };
             Ok(Data::Profiles(profiles, params.choose(default, "a table")?))
@@ -141,10 +138,10 @@ impl<'a> Input<'a> {
                 }
             }
             (Self::Samples(table), _) => {
-                profiles(table.values.view(), table.gene_weights.as_ref(), profiles::Metric::Euclidean)
+                profiles(table.values.view(), table.gene_weights.as_deref(), profiles::Metric::Euclidean)
             }
             (Self::Genes(table), _) => {
-                profiles(table.values.t(), table.sample_weights.as_ref(), profiles::Metric::Pearson)
+                profiles(table.values.t(), table.sample_weights.as_deref(), profiles::Metric::Pearson)
             }
             (Self::Embedding(embedding), _) => {
                 let axes = embedding.informative.filter(|&axes| axes > 0).unwrap_or(embedding.shown);

@@ -87,12 +87,8 @@ mod tests {
         });
         let rows =
             (0..1500u32).map(|byte| (byte.wrapping_mul(2_654_435_761) >> 13) as u8).collect::<Vec<u8>>();
-        let genotypes = Genotypes::new(
-            (0..11).map(|sample| sample.to_string()).collect::<Vec<_>>(),
-            variants,
-            Coding::Packed,
-            rows,
-        );
+        let samples: Vec<String> = (0..11).map(|sample| sample.to_string()).collect();
+        let genotypes = Genotypes::new(samples, variants, Coding::Packed, rows);
         let plain = VariantBlocks::new(&genotypes, Metric::Ibs, 7);
         let summed = plain.summed(Memory::UNLIMITED).unwrap().unwrap();
         let on = |blocks: &VariantBlocks| {

@@ -15,13 +15,8 @@ pub fn write(out: &mut dyn Write, tree: &Tree, colourings: &[Colouring]) -> io::
     }
     writeln!(out, ";\nend;\n\nbegin trees;\n\ttranslate")?;
     for (leaf, name) in tree.names.iter().enumerate() {
-        writeln!(
-            out,
-            "\t\t{} {}{}",
-            leaf + 1,
-            word(name),
-            if leaf + 1 < tree.names.len() { "," } else { "" }
-        )?;
+        let comma = if leaf + 1 < tree.names.len() { "," } else { "" };
+        writeln!(out, "\t\t{} {}{comma}", leaf + 1, word(name))?;
     }
     write!(out, "\t;\n\ttree tree1 = [&{}] ", if tree.rooted { 'R' } else { 'U' })?;
 

@@ -85,8 +85,8 @@ impl Component {
     pub fn sample(&self, n: usize, rng: &mut impl Rng) -> Array2<f64> {
         let mut normal =
             Array2::<f64>::from_shape_simple_fn((n, self.mean.len()), || rng.sample(StandardNormal));
-        if let Some((freedom, chi_squared)) =
-            self.freedom.and_then(|nu| Some((nu, ChiSquared::new(nu).ok()?)))
+        if let Some(freedom) = self.freedom
+            && let Ok(chi_squared) = ChiSquared::new(freedom)
         {
             for mut row in normal.rows_mut() {
                 row *= (freedom / rng.sample(chi_squared)).sqrt();

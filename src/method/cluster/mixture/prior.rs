@@ -51,12 +51,10 @@ impl Scatter {
     fn pooled(scatters: &[Self], products: bool) -> Self {
         let axes = scatters[0].squares.len();
         let matrices = scatters.iter().filter_map(|scatter| scatter.products.as_ref());
-        Self {
-            weight: scatters.iter().map(|scatter| scatter.weight).sum(),
-            squares: scatters.iter().fold(Array1::zeros(axes), |sum, scatter| sum + &scatter.squares),
-            products: products
-                .then(|| matrices.fold(Array2::zeros((axes, axes)), |sum, matrix| sum + matrix)),
-        }
+        let sum = || matrices.fold(Array2::zeros((axes, axes)), |sum, matrix| sum + matrix);
+        let squares = scatters.iter().fold(Array1::zeros(axes), |sum, scatter| sum + &scatter.squares);
+        let weight = scatters.iter().map(|scatter| scatter.weight).sum();
+        Self { weight, squares, products: products.then(sum) }
     }
 
     /// The mode under a conjugate prior: pseudo-observations with the `typical` variances. Their

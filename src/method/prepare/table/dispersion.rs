@@ -53,9 +53,8 @@ impl Trend {
                 |(mean, dispersion): &(f64, f64)| (1e-4..15.0).contains(&(dispersion / trend.at(*mean)));
             let near: Vec<(f64, f64)> = points.iter().copied().filter(is_near).collect();
             let next = (0..25).try_fold(trend, |trend, _| trend.reweighted(&near))?;
-            let change = (next.asymptote / trend.asymptote)
-                .ln()
-                .hypot((next.extra_poisson / trend.extra_poisson).ln());
+            let ratios = [next.asymptote / trend.asymptote, next.extra_poisson / trend.extra_poisson];
+            let change = ratios[0].ln().hypot(ratios[1].ln());
             trend = next;
             if change < 1e-3 {
                 break;

@@ -40,9 +40,8 @@ impl GeneFilters {
         require((0.0..=1.0).contains(&self.min_present), "--min-present", "from 0 to 1")?;
         let limits =
             [("--min-sd", self.min_sd), ("--min-abs", self.min_abs), ("--min-range", self.min_range)];
-        limits
-            .into_iter()
-            .try_for_each(|(flag, limit)| require((0.0..f64::INFINITY).contains(&limit), flag, "0 or more"))
+        let is_valid = |limit: f64| (0.0..f64::INFINITY).contains(&limit);
+        limits.into_iter().try_for_each(|(flag, limit)| require(is_valid(limit), flag, "0 or more"))
     }
 
     /// For each gene of samples × genes, the first filter that it fails.

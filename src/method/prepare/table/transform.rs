@@ -84,12 +84,7 @@ pub struct Transform {
 impl Transform {
     /// Fits `method`, or the one that suits `scale`, to samples × genes.
     pub(super) fn fit(values: ArrayView2<f64>, scale: Scale, method: Option<NormalisationMethod>) -> Self {
-        let is_scaled = |method| {
-            matches!(
-                method,
-                NormalisationMethod::Vst | NormalisationMethod::Tmm | NormalisationMethod::ScaledLog
-            )
-        };
+        let is_scaled = |method| !matches!(method, NormalisationMethod::Log | NormalisationMethod::None);
         let mut depths = method.map_or(scale != Scale::Log, is_scaled).then(|| Depths::median_ratios(values));
         // Intensities whose samples are already level have been normalised, and are left so.
         let is_uneven =
