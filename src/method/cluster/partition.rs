@@ -1,11 +1,11 @@
-//! One run of the chosen method: the candidates that it weighed, and the one that it chose.
+//! One run of the chosen method: the candidates that it compared, and the one that it chose.
 
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use rayon::prelude::*;
 
 use super::{
     ClusterParams, Covariance, KRange, Method, Mixture, dbscan,
-    elbow::Curve,
+    elbow::WcssByK,
     kmeans::{self, KMeans},
     mixture::{Fit, Search},
     params::MAX_CLUSTERS,
@@ -49,8 +49,8 @@ pub(super) struct Partition {
     pub candidates: Vec<Candidate>,
 }
 
-/// A method's input.
-pub(super) struct Job<'a> {
+/// The chosen method, set up for some points.
+pub(super) struct Clusterer<'a> {
     pub params: &'a ClusterParams,
     pub points: ArrayView2<'a, f64>,
     /// The rows on which K is chosen.
@@ -60,7 +60,7 @@ pub(super) struct Job<'a> {
     seed: u64,
 }
 
-impl<'a> Job<'a> {
+impl<'a> Clusterer<'a> {
     pub fn new(params: &'a ClusterParams, points: ArrayView2<'a, f64>, seed: u64) -> Result<Self> {
         let enough = params.k.map_or(MAX_CLUSTERS, |range| range.most + 2);
         let mut different = distinct(points, enough);
@@ -89,20 +89,20 @@ impl<'a> Job<'a> {
         if whole { self.points.view() } else { self.sample.view() }
     }
 
-    pub fn survey(&self, points: ArrayView2<f64>) -> SilhouetteSample {
+    pub fn silhouette_sample(&self, points: ArrayView2<f64>) -> SilhouetteSample {
         SilhouetteSample::new(points, some_rows(points.nrows(), silhouette::MAX_SAMPLES, self.seed))
     }
 
-    /// Candidates are described only if there is a survey of [`Self::compared`].
-    pub fn run(&self, survey: Option<&SilhouetteSample>, progress: &dyn Progress) -> Result<Partition> {
+    /// Candidates are described only if given a silhouette sample of [`Self::compared`].
+    pub fn run(&self, sampled: Option<&SilhouetteSample>, progress: &dyn Progress) -> Result<Partition> {
         match self.params.method {
-            Method::Gmm => Ok(self.mixture(survey, progress)),
-            Method::Kmeans => Ok(self.kmeans(survey, progress)),
-            Method::Dbscan => self.dbscan(survey),
+            Method::Gmm => Ok(self.mixture(sampled, progress)),
+            Method::Kmeans => Ok(self.kmeans(sampled, progress)),
+            Method::Dbscan => self.dbscan(sampled),
         }
     }
 
-    fn candidate(&self, survey: &SilhouetteSample, labels: &[usize], k: usize, chosen: bool) -> Candidate {
+    fn candidate(&self, sampled: &SilhouetteSample, labels: &[usize], k: usize, chosen: bool) -> Candidate {
         Candidate {
             k,
             covariance: None,
@@ -110,56 +110,41 @@ impl<'a> Job<'a> {
             bic: f64::NAN,
             icl: f64::NAN,
             wcss: wcss(self.compared(), labels, k),
-            silhouette: survey.reach(labels, k).mean(),
+            silhouette: sampled.by_labels(labels, k).mean(),
             chosen,
         }
     }
 
-    fn mixture(&self, survey: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
+    fn mixture(&self, sampled: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
         let search =
             Search { params: self.params, range: self.range, distinct: self.distinct, seed: self.seed };
         let fits = search.run(self.points, self.sample.view(), progress);
         let best = Fit::best(&fits, self.params.criterion).expect("one fit at least");
         let tiles = Tiles::new(self.compared());
         let describe = |fit: &Fit| {
-            let Fit { mixture, covariance, log_likelihood, bic, icl, .. } = fit;
+            let &Fit { ref mixture, covariance, log_likelihood, bic, icl, .. } = fit;
             let plain =
-                self.candidate(survey?, &mixture.labels(&tiles), mixture.k(), std::ptr::eq(fit, best));
-            Some(Candidate {
-                covariance: Some(*covariance),
-                log_likelihood: *log_likelihood,
-                bic: *bic,
-                icl: *icl,
-                ..plain
-            })
+                self.candidate(sampled?, &mixture.labels(&tiles), mixture.k(), std::ptr::eq(fit, best));
+            Some(Candidate { covariance: Some(covariance), log_likelihood, bic, icl, ..plain })
         };
         let eligible = fits.par_iter().filter(|fit| fit.sound || self.range.is_some());
         let candidates = eligible.filter_map(describe).collect();
         let on_sample = tiles.points() < self.points.nrows();
         let best = if on_sample { search.extended(best.clone(), self.points) } else { best.clone() };
-        let settled = ClusterParams {
-            k: Some(KRange::only(best.mixture.k())),
-            covariance: Some(best.covariance),
-            tails: Some(self.params.tails()),
-            ..self.params.clone()
-        };
-        let memberships = best.mixture.responsibilities(self.points);
-        Partition {
-            mixture: best.mixture,
-            memberships,
-            noise: None,
-            converged: best.converged,
-            settled,
-            candidates,
-        }
+        let (k, tails) = (Some(KRange::only(best.mixture.k())), Some(self.params.tails()));
+        let settled = ClusterParams { k, covariance: Some(best.covariance), tails, ..self.params.clone() };
+        let Fit { mixture, converged, .. } = best;
+        let memberships = mixture.responsibilities(self.points);
+        Partition { mixture, memberships, noise: None, converged, settled, candidates }
     }
 
-    fn kmeans(&self, survey: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
+    fn kmeans(&self, sampled: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
         let (compared, &ClusterParams { restarts, max_iterations, .. }) = (self.compared(), self.params);
         let tiles = Tiles::new(compared);
         let KRange { least, most } = self.range.unwrap_or(KRange { least: 1, most: self.distinct });
         let total = wcss(compared, &vec![0; tiles.points()], 1);
-        let mut curve = Curve { total, least, sums: Vec::new(), axes: tiles.axes(), points: tiles.points() };
+        let mut curve =
+            WcssByK { total, min_k: least, sums: Vec::new(), axes: tiles.axes(), points: tiles.points() };
         let mut fits: Vec<KMeans> = Vec::new();
         progress.start(self.range.map_or(0, |_| (most + 1 - least) as u64));
         while least + fits.len() <= most && (self.range.is_some() || curve.is_open()) {
@@ -172,26 +157,24 @@ impl<'a> Job<'a> {
         }
         let k = curve.elbow();
         let describe = |fit: &KMeans| {
-            Some(self.candidate(survey?, &fit.labels(), fit.centres.nrows(), fit.centres.nrows() == k))
+            Some(self.candidate(sampled?, &fit.labels(), fit.centres.nrows(), fit.centres.nrows() == k))
         };
         let candidates = fits.par_iter().filter_map(describe).collect();
         let mut best = fits.swap_remove(k - least);
         if tiles.points() < self.points.nrows() {
-            best = KMeans::at(best.centres, self.points.nrows()).iterated(
-                &Tiles::new(self.points),
-                max_iterations,
-                0.0,
-            );
+            let all = Tiles::new(self.points);
+            best = KMeans::at(best.centres, all.points()).iterated(&all, max_iterations, 0.0);
         }
         let settled = ClusterParams { k: Some(KRange::only(k)), ..self.params.clone() };
         Partition { converged: best.converged, ..self.of_labels(&best.labels(), settled, candidates) }
     }
 
-    fn dbscan(&self, survey: Option<&SilhouetteSample>) -> Result<Partition> {
+    fn dbscan(&self, sampled: Option<&SilhouetteSample>) -> Result<Partition> {
         let radius = self.params.eps.unwrap_or_else(|| dbscan::radius(self.points, self.params.min_points));
         let (labels, noise) = dbscan::labels(self.points, radius, self.params.min_points)?;
         let k = labels.iter().max().map_or(1, |last| last + 1);
-        let candidates = survey.map(|survey| self.candidate(survey, &labels, k, true)).into_iter().collect();
+        let candidates =
+            sampled.map(|sampled| self.candidate(sampled, &labels, k, true)).into_iter().collect();
         let settled = ClusterParams { eps: Some(radius), ..self.params.clone() };
         Ok(Partition { noise: Some(noise), ..self.of_labels(&labels, settled, candidates) })
     }
@@ -201,13 +184,7 @@ impl<'a> Job<'a> {
         let k = labels.iter().max().map_or(1, |last| last + 1);
         let covariance = if self.points.ncols() <= 64 { Covariance::Full } else { Covariance::Diagonal };
         let mixture = Mixture::of_groups(self.points, &members(labels, k), covariance);
-        Partition {
-            mixture,
-            memberships: certain(labels, k),
-            noise: None,
-            converged: true,
-            settled,
-            candidates,
-        }
+        let memberships = certain(labels, k);
+        Partition { mixture, memberships, noise: None, converged: true, settled, candidates }
     }
 }

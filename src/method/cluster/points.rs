@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
 
 use crate::{
     Error, Memory, Result,
-    data::{Embedding, Features, Genotypes, Space, wording::count},
+    data::{Embedding, Features, Genotypes, Space, stats::mean, wording::count},
 };
 
 /// Samples on the axes that are clustered or mapped: complete, and none constant.
@@ -62,10 +62,8 @@ impl Points {
     /// The dosage at every variant.
     pub fn of_genotypes(genotypes: &Genotypes, memory: Memory) -> Result<Self> {
         let (samples, variants) = (genotypes.samples(), genotypes.variants().len());
-        memory.require(
-            24 * (samples.len() * variants) as u64,
-            "a table of all dosages (the PCs need far less)",
-        )?;
+        let bytes = 24 * (samples.len() * variants) as u64;
+        memory.require(bytes, "a table of all dosages (the PCs need far less)")?;
         let dosage = |(sample, variant)| f64::from(genotypes.coding().dosage(genotypes.row(variant), sample));
         let dosages = Array2::from_shape_fn((samples.len(), variants), dosage);
         Self::of_columns(samples.to_vec(), dosages.view(), (0..variants).collect())
@@ -93,8 +91,7 @@ impl Points {
         let filled = values.iter().filter(|x| x.is_nan()).count();
         if filled > 0 {
             for mut column in values.columns_mut() {
-                let present = column.iter().filter(|x| !x.is_nan());
-                let mean = present.clone().sum::<f64>() / present.count() as f64;
+                let mean = mean(column.iter().copied());
                 column.mapv_inplace(|x| if x.is_nan() { mean } else { x });
             }
         }

@@ -4,11 +4,11 @@ use rayon::prelude::*;
 
 use super::{
     Analysis, ClusterParams, CrossTable, Method, Points,
-    partition::Job,
+    partition::Clusterer,
     some_rows,
     summary::{most_probable, rows_of},
 };
-use crate::{Progress, Silent};
+use crate::{Progress, Silent, data::stats::mean};
 
 /// Each cluster's mean Jaccard index with its best match, over fresh fits to 80% of the samples.
 ///
@@ -26,11 +26,7 @@ pub(super) fn stability(
     let resample = |number: usize| jaccards(analysis, points, parts, seed.wrapping_add(1 + number as u64));
     let all = (0..resamples).into_par_iter().with_max_len(1).map(resample).inspect(|_| progress.advance(1));
     let all: Vec<Vec<Option<f64>>> = all.collect();
-    let mean = |cluster: usize| {
-        let seen = all.iter().filter_map(|jaccards| jaccards[cluster]);
-        seen.clone().sum::<f64>() / seen.count() as f64
-    };
-    (0..parts.len()).map(mean).collect()
+    (0..parts.len()).map(|cluster| mean(all.iter().filter_map(|jaccards| jaccards[cluster]))).collect()
 }
 
 fn jaccards(analysis: &Analysis, points: &Points, parts: &[Option<usize>], seed: u64) -> Vec<Option<f64>> {
@@ -43,7 +39,8 @@ fn jaccards(analysis: &Analysis, points: &Points, parts: &[Option<usize>], seed:
         Method::Gmm => ClusterParams { restarts: 1, max_iterations: 5, ..settled.clone() },
         _ => settled.clone(),
     };
-    let found = Job::new(&params, values.view(), seed).and_then(|job| job.run(None, &Silent));
+    let found =
+        Clusterer::new(&params, values.view(), seed).and_then(|clusterer| clusterer.run(None, &Silent));
     // A resample that cannot be clustered has found none of the clusters.
     let Ok(found) = found else { return vec![Some(0.0); parts.len()] };
     let most_parts = parts.iter().flatten().max().map_or(1, |last| last + 1);

@@ -1,13 +1,8 @@
-//! Small facts about a labelling.
+//! Memberships and sums of squares of a labelling.
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
-/// The points that have each label.
-pub(super) fn members(labels: &[usize], k: usize) -> Vec<Vec<usize>> {
-    let mut groups = vec![Vec::new(); k];
-    labels.iter().enumerate().for_each(|(point, &label)| groups[label].push(point));
-    groups
-}
+pub(super) use crate::data::labels::members;
 
 /// The column of each row's first highest value.
 pub(super) fn most_probable(memberships: ArrayView2<f64>) -> Vec<usize> {

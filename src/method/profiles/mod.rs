@@ -1,17 +1,17 @@
 //! Distances and clusterings among the genes, or the samples, of a table.
 
 mod average;
-mod centroid;
 mod heatmap;
 mod kmeans;
 mod matrix;
+mod mean_profile;
 mod metric;
 mod modules;
 mod neighbours;
 mod order;
 mod outliers;
+mod profile_metric;
 mod rank;
-mod ruler;
 mod shortlist;
 mod som;
 #[cfg(test)]
@@ -22,17 +22,34 @@ pub use metric::Metric;
 pub use modules::Modules;
 use ndarray::{Array2, ArrayView2};
 pub use outliers::Isolation;
+use profile_metric::ProfileMetric;
 use rayon::prelude::*;
 pub use som::{Map, MapShape};
 
-use super::tree::{self, Linkage};
+use super::agglomerate::{self, Linkage, triangle::WORKING_SHARE};
 use crate::{
     Error, Memory, Progress, Result,
     data::{Dendrogram, Distances, Features, gather},
 };
 
 /// Up to this many rows, average linkage is as quick with the whole matrix.
-const SMALL: usize = 2000;
+const MAX_ROWS_BY_MATRIX: usize = 2000;
+
+/// How the distance between two clusters of profiles is measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProfileLinkage {
+    /// From the distances between their members.
+    Pairwise(Linkage),
+    /// By the metric itself, between their mean profiles (Eisen et al. 1998).
+    MeanProfile,
+}
+
+/// Profiles have real centres, so a request for centroids gets those, not their estimate from a matrix.
+impl From<Linkage> for ProfileLinkage {
+    fn from(linkage: Linkage) -> Self {
+        if linkage == Linkage::Centroid { Self::MeanProfile } else { Self::Pairwise(linkage) }
+    }
+}
 
 /// Rows of numbers to be compared, with a weight for each position and NaN where a cell is missing.
 ///
@@ -86,40 +103,41 @@ impl Profiles {
         &self.weights
     }
 
-    /// Clusters the profiles. [`Linkage::Centroid`] is Eisen's, for any metric. Neither it nor the
-    /// average linkage of complete rows by correlation needs memory for a distance matrix.
+    /// Clusters the profiles. Neither [`ProfileLinkage::MeanProfile`] nor the average linkage
+    /// of complete rows by correlation needs memory for a distance matrix.
     pub fn dendrogram(
         &self,
         metric: Metric,
-        linkage: Linkage,
+        linkage: impl Into<ProfileLinkage>,
         memory: Memory,
         progress: &dyn Progress,
     ) -> Result<Dendrogram> {
-        self.link(metric, linkage, memory, progress).map(|(tree, _)| tree)
+        self.link(metric, linkage.into(), memory, progress).map(|(tree, _)| tree)
     }
 
     /// The dendrogram, with the distances if it took them all.
     fn link(
         &self,
         metric: Metric,
-        linkage: Linkage,
+        linkage: ProfileLinkage,
         memory: Memory,
         progress: &dyn Progress,
     ) -> Result<(Dendrogram, Option<Distances>)> {
         if self.len() < 2 {
             return Err(Error::Unsuitable("a tree needs at least two rows".into()));
         }
-        if linkage == Linkage::Centroid {
-            return Ok((centroid::centroid_linkage(self, metric, progress), None));
-        }
-        let averages_products = linkage == Linkage::Average && !metric.is_absolute() && self.len() > SMALL;
-        if let Some(units) = averages_products.then(|| self.unit_rows(metric)).flatten() {
+        let ProfileLinkage::Pairwise(linkage) = linkage else {
+            return Ok((mean_profile::mean_profile_linkage(self, metric, progress), None));
+        };
+        let by_mean_rows =
+            linkage == Linkage::Average && !metric.is_absolute() && self.len() > MAX_ROWS_BY_MATRIX;
+        if let Some(units) = by_mean_rows.then(|| self.unit_rows(metric)).flatten() {
             return Ok((average::average_linkage(units, progress), None));
         }
-        memory
-            .require((self.matrix_bytes() as f64 * (1.0 + tree::WORKING_SHARE)) as u64, self.matrix_job())?;
+        let bytes = self.matrix_bytes() as f64 * (1.0 + WORKING_SHARE);
+        memory.require(bytes as u64, self.matrix_description())?;
         let distances = self.distances(metric, memory, progress)?;
-        Ok((tree::linkage(&distances, linkage, progress)?, Some(distances)))
+        Ok((agglomerate::linkage(&distances, linkage, progress)?, Some(distances)))
     }
 
     fn len(&self) -> usize {
@@ -131,13 +149,12 @@ impl Profiles {
     }
 
     fn has_gaps(&self) -> bool {
-        (0..self.len())
-            .into_par_iter()
-            .any(|index| self.row(index).iter().fold(false, |any, x| any | x.is_nan()))
+        let has_gap = |index| self.row(index).iter().fold(false, |any, x| any | x.is_nan());
+        (0..self.len()).into_par_iter().any(has_gap)
     }
 
-    fn ruler(&self, metric: Metric) -> ruler::ProfileMetric<'_> {
-        ruler::ProfileMetric::new(
+    fn prepare(&self, metric: Metric) -> ProfileMetric<'_> {
+        ProfileMetric::new(
             metric,
             &self.weights,
             (0..self.len()).map(|index| self.row(index).into()).collect(),

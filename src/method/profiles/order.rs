@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::{Array2, Axis, s};
 use rayon::prelude::*;
 
-use super::{Linkage, Metric, Profiles};
+use super::{Metric, ProfileLinkage, Profiles};
 use crate::{
     Memory, Progress, Result,
     data::{Dendrogram, Distances},
@@ -22,20 +22,18 @@ impl Profiles {
     pub fn ordered_dendrogram(
         &self,
         metric: Metric,
-        linkage: Linkage,
+        linkage: impl Into<ProfileLinkage>,
         memory: Memory,
         progress: &dyn Progress,
     ) -> Result<Dendrogram> {
-        let (mut tree, distances) = self.link(metric, linkage, memory, progress)?;
+        let (mut tree, distances) = self.link(metric, linkage.into(), memory, progress)?;
         if self.len() <= Self::MAX_ORDERED {
             memory.require(5 * self.matrix_bytes(), "the optimal order of the leaves")?;
-            order_optimally(
-                &mut tree,
-                &distances.map_or_else(|| self.distances(metric, memory, progress), Ok)?,
-            );
+            let distances = distances.map_or_else(|| self.distances(metric, memory, progress), Ok)?;
+            order_optimally(&mut tree, &distances);
         } else {
-            let ruler = self.ruler(metric);
-            join_nearest_ends(&mut tree, |a, b| ruler.between(a, b));
+            let prepared = self.prepare(metric);
+            join_nearest_ends(&mut tree, |a, b| prepared.between(a, b));
         }
         Ok(tree)
     }
@@ -53,8 +51,8 @@ pub(super) fn follow_ranks(tree: &mut Dendrogram, ranks: &[f64]) {
     }
 }
 
-/// The places of each cluster's leaves in the tree's present order.
-pub(super) fn spans(tree: &Dendrogram) -> Vec<Range<usize>> {
+/// The places of each cluster's leaves in the tree's present order, and the leaf in each place.
+pub(super) fn spans(tree: &Dendrogram) -> (Vec<Range<usize>>, Vec<usize>) {
     let mut spans = vec![0..1; tree.items()];
     for merge in &tree.merges {
         spans.push(0..spans[merge.left].len() + spans[merge.right].len());
@@ -64,7 +62,9 @@ pub(super) fn spans(tree: &Dendrogram) -> Vec<Range<usize>> {
         let middle = span.start + spans[merge.left].len();
         (spans[merge.left], spans[merge.right]) = (span.start..middle, middle..span.end);
     }
-    spans
+    let mut leaves = vec![0; tree.items()];
+    (0..tree.items()).for_each(|leaf| leaves[spans[leaf].start] = leaf);
+    (spans, leaves)
 }
 
 pub(super) fn join_nearest_ends(tree: &mut Dendrogram, distance: impl Fn(usize, usize) -> f32) {
@@ -112,7 +112,8 @@ fn cheapest(firsts: Range<usize>, seconds: Range<usize>, cost: impl Fn([usize; 2
     pairs.map(|pair| (cost(pair), pair)).min_by(|a, b| a.0.total_cmp(&b.0)).expect("a cluster has leaves").1
 }
 
-/// Leaves go by their places in the tree's first order, in which each cluster is a range.
+/// The dynamic programme. Leaves are indexed by their places in the tree's original order, in which
+/// each cluster is a range.
 struct Paths {
     spans: Vec<Range<usize>>,
     /// Where each cluster's second branch begins.
@@ -124,9 +125,7 @@ struct Paths {
 
 impl Paths {
     fn new(tree: &Dendrogram, distances: &Distances) -> Self {
-        let (spans, items) = (spans(tree), tree.items());
-        let mut leaves = vec![0; items];
-        (0..items).for_each(|leaf| leaves[spans[leaf].start] = leaf);
+        let ((spans, leaves), items) = (spans(tree), tree.items());
         let middles = spans[..items].iter().chain(tree.merges.iter().map(|merge| &spans[merge.right]));
         let by_place = ndarray::Zip::from(ndarray::indices((items, items)));
         Self {
@@ -153,7 +152,7 @@ impl Paths {
     /// Finds the costs from every leaf of one cluster to every leaf of the other.
     fn join(&mut self, mut pair: [usize; 2]) {
         const ROWS: usize = 16;
-        // The larger cluster runs along the vectors.
+        // The larger cluster gives the columns, along which the kernel is vectorised.
         pair.sort_by_key(|&cluster| self.spans[cluster].len());
         let ([small, large], width) = (pair, Width::widest());
         let columns = self.spans[large].clone();
@@ -161,26 +160,15 @@ impl Paths {
         for (starts, exits) in self.sides(small).collect::<Vec<_>>() {
             let mut found = Array2::from_elem((starts.len(), columns.len()), f32::INFINITY);
             let within = self.costs.slice(s![starts.clone(), exits.clone()]);
-            let bands = found
-                .axis_chunks_iter_mut(Axis(0), ROWS)
-                .into_par_iter()
-                .zip(within.axis_chunks_iter(Axis(0), ROWS));
-            bands.for_each(|(mut found, within)| {
+            let bands = found.axis_chunks_iter_mut(Axis(0), ROWS).into_par_iter();
+            bands.zip(within.axis_chunks_iter(Axis(0), ROWS)).for_each(|(mut found, within)| {
                 let mut entered = found.to_owned();
-                min_plus(
-                    width,
-                    entered.view_mut(),
-                    within,
-                    self.distances.slice(s![exits.clone(), columns.clone()]),
-                );
+                let across = self.distances.slice(s![exits.clone(), columns.clone()]);
+                min_plus(width, entered.view_mut(), within, across);
                 for (ends, entries) in self.sides(large) {
-                    let onward = self.costs.slice(s![entries.clone(), ends.clone()]);
-                    min_plus(
-                        width,
-                        found.slice_mut(s![.., local(&ends)]),
-                        entered.slice(s![.., local(&entries)]),
-                        onward,
-                    );
+                    let so_far = entered.slice(s![.., local(&entries)]);
+                    let onward = self.costs.slice(s![entries, ends.clone()]);
+                    min_plus(width, found.slice_mut(s![.., local(&ends)]), so_far, onward);
                 }
             });
             self.costs.slice_mut(s![starts.clone(), columns.clone()]).assign(&found);

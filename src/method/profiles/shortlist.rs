@@ -39,37 +39,13 @@ impl Shortlist {
 
     /// Similarity and cluster, best first.
     pub fn entries(&self) -> impl Iterator<Item = (f32, usize)> {
-        self.entries
-            .iter()
-            .filter(|entry| entry.1 != u32::MAX)
-            .map(|&(similarity, cluster)| (similarity, cluster as usize))
+        let filled = self.entries.iter().filter(|entry| entry.1 != u32::MAX);
+        filled.map(|&(similarity, cluster)| (similarity, cluster as usize))
     }
 
     /// The best of both lists.
     pub fn joined(mut self, other: Self) -> Self {
         other.entries().for_each(|(similarity, cluster)| self.offer(similarity, cluster));
         self
-    }
-}
-
-/// A cluster under an upper bound on its greatest similarity. The greatest bound, and then the
-/// oldest cluster, is first out of a heap.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounded {
-    pub bound: f32,
-    pub cluster: usize,
-}
-
-impl Eq for Bounded {}
-
-impl Ord for Bounded {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        self.bound.total_cmp(&other.bound).then(other.cluster.cmp(&self.cluster))
-    }
-}
-
-impl PartialOrd for Bounded {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::{
     Error, Progress, Result,
-    data::{Coding, Distances, Genotypes, Groups},
+    data::{Coding, Distances, Genotypes, Groups, labels::members},
     kernel::{
         Width,
         linalg::add_product,
@@ -69,11 +69,8 @@ impl Counter<'_> {
     fn tally(&mut self, variant: usize, mut each: impl FnMut(usize, Tally)) {
         let row = self.genotypes.row(variant);
         if self.genotypes.coding() == Coding::Bytes {
-            return self
-                .members
-                .iter()
-                .enumerate()
-                .for_each(|(group, samples)| each(group, tally_bytes(row, samples)));
+            let groups = self.members.iter().enumerate();
+            return groups.for_each(|(group, samples)| each(group, tally_bytes(row, samples)));
         }
         bytemuck::cast_slice_mut(&mut self.row)[..row.len()].copy_from_slice(row);
         count_calls(Width::widest(), &self.row, self.masks, &mut self.counts);
@@ -120,7 +117,7 @@ impl GroupSums {
         blocks: &[Range<usize>],
         progress: &dyn Progress,
     ) -> Self {
-        let members = super::groups::members(groups);
+        let members = members(&groups.labels, groups.names.len());
         let masks: Vec<Members> = members.iter().map(|samples| Members::new(samples)).collect();
         let row = vec![Calls::default(); genotypes.samples().len().div_ceil(256)];
         let counter =

@@ -1,31 +1,29 @@
 //! Distances of every kind of input, and trees from them.
 //!
-//! A [`DistanceSource`] is data made ready for one measure of distance. It gives the distances, whole or on a
-//! resample, from which [`TreeParams::build`] makes a tree with its root, support and clusters.
+//! A [`DistanceSource`] is data made ready for one measure of distance. It gives the distances, whole
+//! or on a resample, from which [`TreeParams::build`] makes a rooted, supported and cut tree.
 
-mod basis;
 mod build;
 mod diana;
 mod frequencies;
 mod groups;
-mod linkage;
 mod measure;
 mod nj;
 mod root;
 mod sequences;
+mod source;
 mod support;
 #[cfg(test)]
 mod tests;
-mod triangle;
 mod variants;
 
-pub use basis::{DistanceSource, Input};
 pub use build::{Built, TreeMethod, TreeParams};
 pub use diana::diana;
 pub use frequencies::Divergence;
-pub use linkage::{Linkage, linkage};
 pub use measure::{Measure, MeasureParams};
 pub use nj::{Joining, neighbour_joining};
 pub use root::{hang_from_centre, root_at_midpoint, root_at_outgroup};
 pub use sequences::{Deletion, Sites, Substitution};
-pub use triangle::WORKING_SHARE;
+pub use source::{DistanceSource, Input};
+
+pub use super::agglomerate::{Linkage, linkage, triangle::WORKING_SHARE};

@@ -85,13 +85,12 @@ impl Component {
     pub fn sample(&self, n: usize, rng: &mut impl Rng) -> Array2<f64> {
         let mut normal =
             Array2::<f64>::from_shape_simple_fn((n, self.mean.len()), || rng.sample(StandardNormal));
-        if let Some((freedom, chi_squared)) =
-            self.freedom.and_then(|nu| Some((nu, ChiSquared::new(nu).ok()?)))
+        if let Some(freedom) = self.freedom
+            && let Ok(chi_squared) = ChiSquared::new(freedom)
         {
-            normal
-                .rows_mut()
-                .into_iter()
-                .for_each(|mut row| row *= (freedom / rng.sample(chi_squared)).sqrt());
+            for mut row in normal.rows_mut() {
+                row *= (freedom / rng.sample(chi_squared)).sqrt();
+            }
         }
         let offsets = match self.spread.factor() {
             Some(factor) => linalg::product(normal.view(), factor.t()),

@@ -9,7 +9,7 @@ use rand::{Rng, distributions::WeightedIndex};
 use rand_distr::StandardNormal;
 
 use super::network::Random;
-use crate::{Result, data::Archive};
+use crate::{Result, data::Archive, method::kmeans::best_split};
 
 const MAX_COMPONENTS: usize = 128;
 /// No component stands for fewer samples, so none gives one sample's place away.
@@ -82,20 +82,12 @@ struct Part {
 impl Part {
     fn new(points: ArrayView2<f64>, mut members: Vec<usize>) -> Self {
         let mut best = Self { members: members.clone(), cut: 0, gain: 0.0 };
-        let count = members.len();
         for axis in points.columns() {
             members.sort_by(|&a, &b| axis[a].total_cmp(&axis[b]));
-            let mean = members.iter().map(|&member| axis[member]).sum::<f64>() / count as f64;
-            let (mut below, before) = (0.0, best.gain);
-            for cut in 1..=count.saturating_sub(MIN_MEMBERS) {
-                below += axis[members[cut - 1]] - mean;
-                let gain = below * below * count as f64 / (cut * (count - cut)) as f64;
-                if cut >= MIN_MEMBERS && gain > best.gain {
-                    (best.cut, best.gain) = (cut, gain);
-                }
-            }
-            if best.gain > before {
-                best.members.clone_from(&members);
+            let sorted: Vec<f64> = members.iter().map(|&member| axis[member]).collect();
+            if let Some((cut, gain)) = best_split(&sorted, MIN_MEMBERS).filter(|&(_, gain)| gain > best.gain)
+            {
+                best = Self { members: members.clone(), cut, gain };
             }
         }
         best
