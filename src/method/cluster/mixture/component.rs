@@ -3,6 +3,7 @@ use std::f64::consts::{PI, TAU};
 use ndarray::{Array1, Array2};
 use rand::Rng;
 use rand_distr::{ChiSquared, StandardNormal};
+use statrs::function::gamma::ln_gamma;
 
 use crate::kernel::{cluster::Density, linalg};
 
@@ -58,7 +59,7 @@ pub struct Component {
 pub(super) fn log_normaliser(freedom: Option<f64>, axes: usize) -> f64 {
     let half = axes as f64 / 2.0;
     freedom.map_or(-half * TAU.ln(), |freedom| {
-        libm::lgamma(freedom / 2.0 + half) - libm::lgamma(freedom / 2.0) - half * (freedom * PI).ln()
+        ln_gamma(freedom / 2.0 + half) - ln_gamma(freedom / 2.0) - half * (freedom * PI).ln()
     })
 }
 
