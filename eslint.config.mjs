@@ -3,7 +3,7 @@ import js from "@eslint/js";
 export default [
   { ignores: ["*", "!src/"] },
   {
-    files: ["src/report/page/js/*.js"],
+    files: ["src/**/*.js"],
     languageOptions: { sourceType: "script" },
     rules: {
       ...js.configs.recommended.rules,

@@ -65,6 +65,8 @@ impl Headline {
 pub struct Panel {
     /// The key under which the script registers itself in `PANELS`.
     pub name: &'static str,
+    #[serde(skip)]
+    pub script: &'static str,
     /// What that script is given.
     pub data: serde_json::Value,
 }

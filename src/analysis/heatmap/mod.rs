@@ -53,7 +53,11 @@ impl Drawn for Heatmap {
     }
 
     fn panel(&self, stage: &str, study: &Study) -> Option<Panel> {
-        Some(Panel { name: "heatmap", data: serde_json::json!(panel::HeatmapData::of(study, stage, self)) })
+        Some(Panel {
+            name: "heatmap",
+            script: include_str!("panel.js"),
+            data: serde_json::json!(panel::HeatmapData::of(study, stage, self)),
+        })
     }
 
     fn panel_figures(&self, stage: &str, study: &Study) -> Vec<Figure> {

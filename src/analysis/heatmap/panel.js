@@ -279,3 +279,5 @@ function bytesOfColors(colors) {
     [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
   return Uint8Array.from(colors.flatMap((color) => [...channels(color), 255]));
 }
+
+PANELS.heatmap = { isWide: true, add: (state, heatmap) => new HeatmapPlot(state, heatmap) };

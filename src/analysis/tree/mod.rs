@@ -75,7 +75,7 @@ impl Drawn for BuiltTree {
         let rows = pick(&study.rows(&tree.names), &layout.leaves);
         let branches = PackedBranches::of(layout);
         let data = json!({ "stage": stage, "rooted": tree.rooted, "rows": rows, "branches": branches });
-        Some(Panel { name: "tree", data })
+        Some(Panel { name: "tree", script: include_str!("panel.js"), data })
     }
 
     fn panel_figures(&self, stage: &str, study: &Study) -> Vec<Figure> {

@@ -146,3 +146,5 @@ class TreePlot extends PointPlot {
     };
   }
 }
+
+PANELS.tree = { isWide: false, add: (state, tree) => new TreePlot(state, tree) };

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::{
     data::Cells,
     report::{
-        Study,
+        Panel, Study,
         coloring::Coloring,
         draw::{Point, points},
         layout::{
@@ -34,8 +34,7 @@ pub struct Data<'a> {
     look: [f64; 2],
     clouds: Vec<CloudData<'a>>,
     map: Option<MapData>,
-    trees: Vec<serde_json::Value>,
-    heatmaps: Vec<serde_json::Value>,
+    panels: &'a [Panel],
 }
 
 #[derive(Serialize)]
@@ -78,15 +77,13 @@ struct MapData {
 }
 
 impl<'a> Data<'a> {
-    pub fn of(study: &'a Study) -> Self {
+    pub fn of(study: &'a Study, panels: &'a [Panel]) -> Self {
         let columns = study.table.columns.par_iter().map(|(name, cells)| match cells {
             Cells::Text(cells) => Column::Text { name, cells },
             Cells::Numbers(cells) => {
                 Column::Numbers { name, cells: cells.iter().copied().map(rounded).collect() }
             }
         });
-        let panels = study.results.drawn.iter().filter_map(|(stage, drawn)| drawn.panel(stage, study));
-        let (trees, heatmaps): (Vec<_>, Vec<_>) = panels.partition(|panel| panel.name == "tree");
         let map = Map::of(study).map(|map| MapData {
             land: map
                 .land()
@@ -106,8 +103,7 @@ impl<'a> Data<'a> {
             look: points::look(study.table.rows()),
             clouds: study.clouds().map(|cloud| CloudData::of(study, cloud)).collect(),
             map,
-            trees: trees.into_iter().map(|panel| panel.data).collect(),
-            heatmaps: heatmaps.into_iter().map(|panel| panel.data).collect(),
+            panels,
         }
     }
 }

@@ -10,12 +10,13 @@ use base64::prelude::*;
 use flate2::{Compression, write::GzEncoder};
 use minijinja::{Environment, Value, context, value::Serde};
 
-use super::{Study, draw::text::escape, figure};
+use super::{Panel, Study, draw::text::escape, figure};
+use crate::data::stats::distinct;
 pub use branches::PackedBranches;
 pub(super) use data::rounded;
 pub(super) use summary::Summary;
 
-/// The files share one scope, in this order.
+/// The files share one scope, in this order. The panels' scripts follow, and then `main.js`.
 const SCRIPT: &str = concat!(
     include_str!("js/dom.js"),
     include_str!("js/state.js"),
@@ -24,20 +25,20 @@ const SCRIPT: &str = concat!(
     include_str!("js/axes.js"),
     include_str!("js/scatter.js"),
     include_str!("js/branches.js"),
-    include_str!("../../analysis/tree/panel.js"),
-    include_str!("../../analysis/heatmap/panel.js"),
     include_str!("js/table.js"),
     include_str!("js/controls.js"),
-    include_str!("js/main.js"),
 );
 
 /// Writes the page.
 pub fn write(out: &mut dyn Write, study: &Study) -> io::Result<()> {
-    let (data, charts) = rayon::join(|| packed(study), || figure::charts(study));
+    let panels: Vec<Panel> =
+        study.results.drawn.iter().filter_map(|(stage, drawn)| drawn.panel(stage, study)).collect();
+    let (scripts, _) = distinct(panels.iter().map(|panel| panel.script));
+    let (data, charts) = rayon::join(|| packed(study, &panels), || figure::charts(study));
     let values = context! {
         version => env!("CARGO_PKG_VERSION"),
         style => include_str!("page.css"),
-        script => SCRIPT,
+        script => [SCRIPT, &scripts.concat(), include_str!("js/main.js")].concat(),
         data => data?,
         charts => Serde(charts),
         summary => Serde(Summary::of(study)),
@@ -60,8 +61,8 @@ pub(super) fn prose(text: &str) -> String {
 }
 
 /// The script's data as gzipped JSON in base64, where no sample's name can pass for markup.
-fn packed(study: &Study) -> io::Result<String> {
+fn packed(study: &Study, panels: &[Panel]) -> io::Result<String> {
     let mut gzip = GzEncoder::new(Vec::new(), Compression::new(2));
-    gzip.write_all(&serde_json::to_vec(&data::Data::of(study))?)?;
+    gzip.write_all(&serde_json::to_vec(&data::Data::of(study, panels))?)?;
     Ok(BASE64_STANDARD.encode(gzip.finish()?))
 }

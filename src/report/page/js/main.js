@@ -8,15 +8,15 @@ function unpack() {
 
 /** @param {State} state */
 function addViews(state) {
-  const { clouds, map, trees, heatmaps } = state.data;
+  const { clouds, map, panels } = state.data;
   for (const cloud of clouds) new CloudPlot(state, cloud, [0, 1]);
   // The views stand in twos, and further PCs fill an odd place.
-  const spare = (clouds.length + trees.length + Number(map !== null)) % 2 === 1;
+  const narrow = panels.filter(({ name }) => !PANELS[name].isWide);
+  const spare = (clouds.length + narrow.length + Number(map !== null)) % 2 === 1;
   const deep = clouds.find(({ axes }) => axes.length >= 4);
   if (spare && deep) new CloudPlot(state, deep, [2, 3]);
   if (map) new MapPlot(state, map);
-  for (const tree of trees) new TreePlot(state, tree);
-  for (const heatmap of heatmaps) new HeatmapPlot(state, heatmap);
+  for (const { name, data } of panels) PANELS[name].add(state, data);
   if (state.names.length) new SampleTable(state);
 }
 

@@ -265,3 +265,9 @@ function within(pen, { left, top, width, height }, paint) {
   paint();
   pen.restore();
 }
+
+/**
+ * The plots that analyses bring, by name. Each one's script adds itself.
+ * @type {Record<string, {isWide: boolean, add: (state: State, data: any) => Plot}>}
+ */
+const PANELS = {};

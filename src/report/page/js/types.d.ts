@@ -10,8 +10,7 @@ interface Data {
   look: [radius: number, opacity: number];
   clouds: Cloud[];
   map: SampleMap | null;
-  trees: Tree[];
-  heatmaps: Heatmap[];
+  panels: { name: string; data: unknown }[];
 }
 
 interface Column {
@@ -72,29 +71,6 @@ interface PackedBranches {
   beyond: number[];
   offset: number[];
   support: (number | null)[];
-}
-
-interface Tree {
-  stage: string;
-  rooted: boolean;
-  rows: number[];
-  branches: PackedBranches;
-}
-
-interface Heatmap {
-  stage: string;
-  unit: string;
-  range: Point;
-  colors: string[];
-  /** A byte for each block of `steps` genes and samples, in base64. */
-  cells: string;
-  steps: Point;
-  rows: number[];
-  genes: string[];
-  labels: string[];
-  modules: Coloring;
-  geneTree: PackedBranches;
-  sampleTree: PackedBranches;
 }
 
 /** What lies under the pointer. */
