@@ -70,7 +70,7 @@ pub fn open(paths: &[impl AsRef<Path>], runtime: Runtime) -> Result<Dataset> {
 pub fn prepare(data: &Dataset, runtime: Runtime) -> Result<Prepared> {
     Ok(match data {
         Dataset::Genotypes(read) => {
-            let all = runtime.run(&Filter::default(), (read,))?;
+            let all = runtime.run(&Filter::default(), (read, None))?;
             let pruned = runtime.run(&Prune::default(), (&all, Some(read)))?;
             let kinship = Some(runtime.run(&FindRelatives::default(), (&pruned,))?);
             Prepared { all: Dataset::Genotypes(all), selected: Dataset::Genotypes(pruned), kinship }

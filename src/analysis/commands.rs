@@ -21,7 +21,8 @@ pub const RUN: Command = Command {
     },
     add_to: |given, plan| {
         plan.skip_unsuitable = true;
-        let source = parsed::<InputOptions>(given)?.add_to(plan)?;
+        let outgroup: Vec<String> = given.get_many("outgroup").into_iter().flatten().cloned().collect();
+        let source = parsed::<InputOptions>(given)?.add_sparing(plan, &outgroup)?;
         run_parts().try_for_each(|part| (part.add_to)(given, plan, &source))
     },
 };

@@ -47,8 +47,14 @@ pub struct Embedding {
     pub shown: usize,
     /// How many leading axes hold real structure: 0 if none does, `None` if that was not tested.
     pub informative: Option<usize>,
-    /// The axes that rest on one genomic region, such as an inversion, rather than on ancestry.
+    /// The samples that the axes were fitted on, in order. The others were placed afterwards.
+    pub fitted: Vec<usize>,
+    /// The axes that rest on a few loci, such as an inversion or a sex chromosome, rather than on ancestry.
     pub regional: Vec<usize>,
+    /// The features that carry those axes, where they are scattered over the genome.
+    pub regional_features: Vec<usize>,
+    /// The variance that the features' noise alone gives a sample on each axis; empty if not known.
+    pub noise: Vec<f64>,
     /// Each axis's share of the whole variance; empty unless the axes are PCs.
     pub variance_fractions: Vec<f64>,
     /// What places new samples.

@@ -126,11 +126,20 @@ def test_group_distances_match_scikit_allel_and_neis_formula(popscape, tmp_path)
     counts = [calls.count_alleles(1, np.flatnonzero(labels == label)) for label in "ABCD"]
 
     def fst(a, b):
-        numerators, denominators = allel.hudson_fst(a, b)
-        return numerators.sum() / denominators.sum()
+        """Hudson's, with scikit-allel's differences within each group less those within a sample."""
+        called = (counts[a].sum(axis=1) > 2) & (counts[b].sum(axis=1) > 2)
+        within = 0
+        for group in (a, b):
+            alleles = counts[group][called].sum(axis=1)
+            pairs = alleles * (alleles - 1) / 2
+            own = calls.subset(called, labels == "ABCD"[group]).count_het(axis=1)
+            differing = allel.mean_pairwise_difference(counts[group][called]) * pairs
+            within += ((differing - own) / (pairs - alleles / 2)).sum() / 2
+        return 1 - within / allel.mean_pairwise_difference_between(counts[a][called], counts[b][called]).sum()
 
     def nei(a, b):
-        x, y = (np.asarray(side) / np.asarray(side).sum(axis=1, keepdims=True) for side in (a, b))
+        called = (counts[a].sum(axis=1) > 0) & (counts[b].sum(axis=1) > 0)
+        x, y = (np.asarray(counts[side][called].to_frequencies()) for side in (a, b))
         return -np.log((x * y).sum() / np.sqrt((x * x).sum() * (y * y).sum()))
 
     for measure in (fst, nei):
@@ -138,8 +147,7 @@ def test_group_distances_match_scikit_allel_and_neis_formula(popscape, tmp_path)
         popscape("distance", "in.bed", *flags, "-o", "out")
         ours = read_phylip(tmp_path / "out/distance.phy")[1]
         for a, b in zip(*np.triu_indices(4, 1), strict=True):
-            called = (counts[a].sum(axis=1) > 0) & (counts[b].sum(axis=1) > 0)
-            assert ours[a, b] == pytest.approx(measure(counts[a][called], counts[b][called]), abs=1e-7)
+            assert ours[a, b] == pytest.approx(measure(a, b), abs=1e-7)
 
 
 def tree_with_names(popscape, tmp_path, names):

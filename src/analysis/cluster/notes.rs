@@ -57,7 +57,7 @@ fn choice(analysis: &Analysis, asked: &ClusterParams) -> Option<String> {
     let (k, least, most) = (chosen_k(analysis), ks().min()?, ks().max()?);
     let on_all = analysis.compared == analysis.clustering.samples.len();
     let part =
-        if on_all { String::new() } else { format!(", on {} random samples", thousands(analysis.compared)) };
+        if on_all { String::new() } else { format!(", on {} of the samples", thousands(analysis.compared)) };
     asked
         .k
         .is_none_or(|range| range.least < range.most)

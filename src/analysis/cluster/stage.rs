@@ -1,3 +1,5 @@
+use std::{borrow::Cow, collections::HashSet};
+
 use serde::{Deserialize, Serialize};
 
 use super::{figures, groups, model, notes, tables};
@@ -41,9 +43,21 @@ impl Stage for Cluster {
         context: &mut Context,
     ) -> Result<Clustering> {
         let points = coordinates.points(self.params.axes, context)?;
-        let genotypes = genotypes.filter(|_| points.space.is_some());
+        // The loci behind an axis that is left out must not divide the clusters either.
+        let genotypes = match (coordinates, genotypes) {
+            (Coordinates::Embedding(embedding), Some(genotypes)) => {
+                let regional: HashSet<&usize> = embedding.regional_features.iter().collect();
+                let others = (0..genotypes.variants().len()).filter(|variant| !regional.contains(variant));
+                Some(if regional.is_empty() {
+                    Cow::Borrowed(genotypes)
+                } else {
+                    Cow::Owned(genotypes.select_variants(&others.collect::<Vec<_>>()))
+                })
+            }
+            _ => None,
+        };
         let Runtime { seed, memory, progress } = context.runtime;
-        let analysis = self.params.cluster(&points, genotypes, seed, memory, progress)?;
+        let analysis = self.params.cluster(&points, genotypes.as_deref(), seed, memory, progress)?;
         let clustering = &analysis.clustering;
         context.table("", &tables::memberships(clustering))?;
         context.table("selection", &tables::selection(&analysis.candidates))?;

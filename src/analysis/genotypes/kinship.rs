@@ -4,14 +4,19 @@ use crate::{
     Result,
     data::{
         Genotypes, Kinship, RelatedPair, Table,
+        stats::median,
         wording::{count, some_of},
     },
-    method::pairs::{KinshipParams, Relatives, Verdict, relatives},
+    method::pairs::{KinshipParams, Relatives, SampleVariance, Verdict, relatives},
     pipeline::{Context, Stage},
 };
 
 const KING: &str = "Manichaikul A, Mychaleckyj JC, Rich SS, Daly K, Sale M, Chen WM (2010). Robust relationship \
                     inference in genome-wide association studies. Bioinformatics 26:2867-2873.";
+
+/// An inbreeding coefficient is unusual this far from the median, and this many median deviations.
+const MIN_UNUSUAL_INBREEDING: f64 = 0.25;
+const MAX_DEVIATIONS: f64 = 6.0;
 
 /// Lists duplicates and close relatives, and chooses an unrelated set.
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
@@ -38,24 +43,32 @@ impl Stage for FindRelatives {
         let table = Table::default()
             .text("sample1", pairs.iter().map(|pair| &names[pair.samples[0]]))
             .text("sample2", pairs.iter().map(|pair| &names[pair.samples[1]]))
-            .numbers("kinship", pairs.iter().map(|pair| pair.kinship))
+            .numbers("kinship", pairs.iter().map(|pair| pair.king))
             .numbers("ibs0", pairs.iter().map(|pair| pair.ibs0))
             .counts("variants", pairs.iter().map(|pair| pair.variants))
-            .text("relationship", pairs.iter().map(RelatedPair::relationship));
+            .text("relationship", pairs.iter().map(RelatedPair::relationship))
+            .numbers("adjusted_kinship", pairs.iter().map(|pair| pair.kinship));
         context.table("", &table)?;
+        let mut columns = Table::of_samples(names)
+            .numbers("inbreeding", found.samples.iter().map(|sample| sample.inbreeding));
         if matches!(found.verdict, Verdict::Separated | Verdict::TooFewUnrelated) {
-            let mut counts = vec![0; names.len()];
+            let (mut counts, mut families) = (vec![0; names.len()], vec![None; names.len()]);
             pairs.iter().flat_map(|pair| pair.samples).for_each(|sample| counts[sample] += 1);
-            context.sample_columns(Table::of_samples(names).counts("relatives", counts));
-            self.tell_pairs(context, &found, names);
+            for (family, number) in found.kinship.families().into_iter().zip(1..) {
+                family.into_iter().for_each(|sample| families[sample] = Some(format!("family{number}")));
+            }
+            columns = columns.counts("relatives", counts).optional_text("family", families);
+            self.tell_pairs(context, &found, names)?;
         }
+        context.sample_columns(columns);
+        tell_heterozygosity(context, &found);
         tell_verdict(context, &found);
         Ok(found.kinship)
     }
 }
 
 impl FindRelatives {
-    fn tell_pairs(&self, context: &mut Context, found: &Relatives, names: &[String]) {
+    fn tell_pairs(&self, context: &mut Context, found: &Relatives, names: &[String]) -> Result<()> {
         let (pairs, cutoff) = (&found.kinship.pairs, (found.cutoff * 1e4).round() / 1e4);
         if self.params.min_kinship.is_none() && found.cutoff > RelatedPair::SECOND_DEGREE {
             let text = format!(
@@ -68,37 +81,81 @@ impl FindRelatives {
             let close = pairs.iter().filter(|pair| pair.kinship > above);
             some_of(close.map(|pair| pair.samples.map(|sample| &*names[sample]).join(joint)))
         };
+        // Each pair's cutoff follows its own calls, so some lie under the typical one.
+        let lowest = pairs.iter().map(|pair| (pair.kinship * 1e4).floor() / 1e4).fold(cutoff, f64::min);
         let mut method = format!(
-            "KING-robust kinship (Manichaikul et al. 2010) was above {cutoff} in {related} of samples."
+            "Kinship was estimated as by KING-robust (Manichaikul et al. 2010), with the distance to its nearest \
+             unrelated neighbours in place of a sample's heterozygosity where the two disagreed. It was {lowest} \
+             or more in {related} of samples."
         );
         if !pairs.is_empty() {
             let mut text = format!(
-                "Found {related} of relatives (kinship over {cutoff}): {}.",
+                "Found {related} of relatives (kinship of {lowest} or more): {}.",
                 named(" with ", f64::MIN)
             );
             let aside = found.kinship.unrelated.iter().filter(|&&unrelated| !unrelated).count();
             if aside > 0 {
                 let aside = count(aside, "sample");
-                text += &format!(" PCA fits its axes without {aside} of these, and then places them.");
+                text += &format!(" Axes and clusters are fitted without {aside}, which are then placed.");
                 method += &format!(" An unrelated set was formed by leaving out {aside}.");
             }
             context.warning(text);
         }
         let duplicates = named(" = ", RelatedPair::DUPLICATE);
         if !duplicates.is_empty() {
-            context.warning(format!("These look like duplicates, twins or clones: {duplicates}."));
+            let kept = names.iter().zip(found.kinship.one_of_each_clone()).filter(|(_, kept)| *kept);
+            context
+                .file("keep.txt", |out| kept.into_iter().try_for_each(|(name, _)| writeln!(out, "{name}")))?;
+            context.warning(format!(
+                "These look like duplicates, twins or clones: {duplicates}. To analyse one of each, give --keep {}.keep.txt.",
+                context.name()
+            ));
         }
         context.method(method, &[KING]);
+        Ok(())
+    }
+}
+
+/// Points out the samples whose heterozygosity is unlike that of the others.
+fn tell_heterozygosity(context: &mut Context, found: &Relatives) {
+    let inbreeding = || found.samples.iter().map(|sample| sample.inbreeding);
+    let typical = found.inbreeding;
+    let usual =
+        MIN_UNUSUAL_INBREEDING.max(MAX_DEVIATIONS * median(inbreeding().map(|f| (f - typical).abs())));
+    let mut tell = |is_meant: &dyn Fn(&SampleVariance) -> bool, what: &str| {
+        let mut meant: Vec<_> =
+            found.samples.iter().zip(&found.kinship.samples).filter(|(sample, _)| is_meant(sample)).collect();
+        meant.sort_by(|a, b| (b.0.inbreeding - typical).abs().total_cmp(&(a.0.inbreeding - typical).abs()));
+        let names =
+            some_of(meant.iter().map(|(sample, name)| format!("{name} (F = {:.2})", sample.inbreeding)));
+        if !meant.is_empty() {
+            context.warning(format!("{what}, in {}: {names}.", count(meant.len(), "sample")));
+        }
+    };
+    tell(&|sample| sample.is_mixed, "Heterozygosity is as high as when individuals are mixed in one tube");
+    tell(
+        &|sample| !sample.is_mixed && sample.inbreeding < typical - usual,
+        "Heterozygosity is unusually high, as from contamination or outcrossing",
+    );
+    tell(
+        &|sample| sample.inbreeding > typical + usual,
+        "Heterozygosity is unusually low, as from inbreeding, low coverage or a small, isolated population",
+    );
+    if typical.abs() > MIN_UNUSUAL_INBREEDING {
+        let cause = match typical > 0.0 {
+            true => "as from selfing, haploidy, lost alleles or many small populations",
+            false => "as in one family or cross, or where paralogues or polyploids were called as diploids",
+        };
+        context
+            .finding(format!("The typical sample has an inbreeding coefficient of {typical:.2}, {cause}."));
     }
 }
 
 fn tell_verdict(context: &mut Context, found: &Relatives) {
     match found.verdict {
         Verdict::Separated => {}
-        Verdict::NotDiploid => context.finding("Relatives were not looked for, since that needs diploid calls."),
-        Verdict::NoHeterozygotes => {
-            context.finding("Relatives were not looked for, since no call is heterozygous.");
-        }
+        Verdict::TooFewVariants => context.warning("The variants are too few to tell relatives, or even duplicates, from chance."),
+        Verdict::TooManySamples => context.decision("Relatives were not looked for, which is slow among so many polyploids or dosages.", "--exact-kinship"),
         Verdict::TooFewUnrelated => context.decision(
             "Too few samples are unrelated to set the relatives aside, so all are used alike.",
             "--min-kinship",

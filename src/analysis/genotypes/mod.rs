@@ -8,6 +8,8 @@ mod read;
 mod recipe;
 mod scatter;
 
+use std::{collections::HashSet, path::Path};
+
 use clap::Args;
 
 pub use self::{
@@ -25,8 +27,9 @@ use self::{
 use super::recipe::{Analysis, Command};
 use crate::{
     Result,
-    data::{FilterStep, Genotypes, Kinship, Removal, Removals},
+    data::{FilterStep, Genotypes, Kinship, Removal, Removals, wording::some_of},
     pipeline::{Context, Kind, Output, StageKind, Taken, View},
+    read::genotypes::read_list,
 };
 
 pub const ANALYSIS: Analysis = Analysis {
@@ -72,6 +75,18 @@ impl Taken for Kinship {
 }
 
 impl Output for Kinship {}
+
+/// Whether each of `samples` is named in the file that `flag` gave.
+pub fn listed(path: &Path, flag: &str, samples: &[String], context: &mut Context) -> Result<Vec<bool>> {
+    let known: HashSet<&str> = samples.iter().map(String::as_str).collect();
+    let names = read_list(path, &known)?;
+    let unknown = some_of(names.iter().filter(|name| !known.contains(name.as_str())));
+    if !unknown.is_empty() {
+        context.warning(format!("{flag} names samples that are not among those analysed: {unknown}."));
+    }
+    let names: HashSet<&String> = names.iter().collect();
+    Ok(samples.iter().map(|sample| names.contains(sample)).collect())
+}
 
 /// Writes `<stage>.filters.tsv`, and keeps its rows for the figure.
 fn write_filters(context: &mut Context, removals: &Removals) -> Result<()> {

@@ -8,8 +8,12 @@ use super::{
 };
 use crate::{
     Error, Result,
-    analysis::recipe::{Ending, Files, Recipe, Source},
+    analysis::{
+        recipe::{Ending, Files, Recipe, Source},
+        sheet::JoinSheet,
+    },
     method::prepare::genotypes::{FilterParams, PruneParams},
+    params::defaults,
     pipeline::{Plan, StageId},
     read::{
         format::{Format, is_scattered},
@@ -28,6 +32,17 @@ pub struct GenotypeOptions {
 impl GenotypeOptions {
     /// Adds the stages that give the genotypes as read, and after the filters.
     pub fn add_to(&self, plan: &mut Plan, files: &Files) -> Result<Source> {
+        self.add_sparing(plan, files, &[], &defaults())
+    }
+
+    /// As [`Self::add_to`], with filters that spare the `outgroup`. The sheet may name its samples.
+    pub fn add_sparing(
+        &self,
+        plan: &mut Plan,
+        files: &Files,
+        outgroup: &[String],
+        sheet: &JoinSheet,
+    ) -> Result<Source> {
         let (mut params, mut parts, mut pruning) = (self.filter(files), Vec::new(), None);
         let read = if files.paths.iter().any(|path| is_scattered(path)) {
             let made = Parts::open(&files.paths)?;
@@ -38,8 +53,13 @@ impl GenotypeOptions {
         } else {
             plan.add("read", reader(&self.read, files), [])
         };
-        let data = plan.add("filter", Filter { params, parts }, [read]);
-        Ok(Source { parts: pruning, ..Source::new(Format::Genotypes, files, read, data) })
+        let sheet = if outgroup.is_empty() { None } else { sheet.add_to(plan, read) };
+        let data = plan.add(
+            "filter",
+            Filter { params, parts, outgroup: outgroup.to_vec() },
+            [read].into_iter().chain(sheet),
+        );
+        Ok(Source { sheet, parts: pruning, ..Source::new(Format::Genotypes, files, read, data) })
     }
 
     fn filter(&self, files: &Files) -> FilterParams {

@@ -72,10 +72,15 @@ pub struct InputOptions {
 impl InputOptions {
     /// Adds the stages that read and filter the input, and join the sheet to it.
     pub fn add_to(&self, plan: &mut Plan) -> Result<Source> {
+        self.add_sparing(plan, &[])
+    }
+
+    /// As [`Self::add_to`], with filters that spare the samples or groups of `outgroup`.
+    pub fn add_sparing(&self, plan: &mut Plan, outgroup: &[String]) -> Result<Source> {
         let (files, format) = (&self.files, self.files.format()?);
         let unfiltered = |read| Source::new(format, files, read, read);
         let source = match (format, &files.paths[..]) {
-            (Format::Genotypes, _) => self.genotypes.add_to(plan, files)?,
+            (Format::Genotypes, _) => self.genotypes.add_sparing(plan, files, outgroup, &self.sheet)?,
             (Format::Table, _) => self.table.add_to(plan, files),
             (Format::Alignment, [path]) => unfiltered(plan.add(
                 "read",
@@ -87,6 +92,6 @@ impl InputOptions {
             }
             _ => return Err(Error::Usage("give one alignment or distance matrix at a time".into())),
         };
-        Ok(Source { sheet: self.sheet.add_to(plan, source.read), ..source })
+        Ok(Source { sheet: source.sheet.or_else(|| self.sheet.add_to(plan, source.read)), ..source })
     }
 }

@@ -59,10 +59,13 @@ pub(super) fn tell_placed(
         context.method(method + ".", &[]);
     } else {
         let pull = 100.0 * (1.0 - pca.shrinkage.iter().take(pca.shown).copied().fold(1.0, f64::min));
-        let text = format!(
-            "Corrected the pull of new samples toward the origin, of up to {pull:.0}%. A sample that the \
-             model was fitted on has no such pull, and overshoots."
-        );
+        let mut text = format!("Corrected the pull of new samples toward the origin, of up to {pull:.0}%.");
+        if let known @ 1.. = placed.in_fit.iter().filter(|&&share| share > 0.0).count() {
+            text += &format!(
+                " It was less or nil for {} that the model was fitted on, or related to one that it was.",
+                count(known, "sample")
+            );
+        }
         context.decision(text, "--no-shrinkage-correction");
         method += ", and corrected for shrinkage toward the origin (Lee et al. 2010).";
         context.method(method, &[LEE]);

@@ -172,7 +172,10 @@ fn embedding(placed: &Placed, scores: ArrayView2<f64>, pca: Option<&PcaModel>, s
             .map_or(1, |last| last + 1)
             .min(pca.map_or(0, |pca| pca.shown)),
         informative: None,
+        fitted: (0..rows.len()).collect(),
         regional: Vec::new(),
+        regional_features: Vec::new(),
+        noise: Vec::new(),
         variance_fractions: pca.map_or(Vec::new(), |pca| pca.variance_fractions.clone()),
         model: Archive::default(),
     }

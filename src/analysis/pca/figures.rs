@@ -50,7 +50,7 @@ pub fn scree(stage: &str, pca: &Pca) -> Option<Figure> {
         _ if embedding.informative.is_some_and(|informative| axis >= informative) => 2,
         _ => 0,
     };
-    let levels = [("structure", ACCENT), ("one region", CONTRAST), ("noise", MISSING)];
+    let levels = [("structure", ACCENT), ("a few loci", CONTRAST), ("noise", MISSING)];
     let bars = Coloring {
         name: if embedding.informative.is_some() { "reflects".into() } else { String::new() },
         levels: levels.map(|(label, color)| Level::new(label, color)).into(),

@@ -2,7 +2,7 @@
 
 use crate::{
     data::wording,
-    method::embed::pca::{Pca, PcaParams, SPACE},
+    method::embed::pca::{Pca, PcaParams, Region, SPACE},
     pipeline::Context,
 };
 
@@ -65,14 +65,26 @@ fn structure(pca: &Pca, params: &PcaParams) -> String {
 }
 
 fn warn_of_regions(pca: &Pca, context: &mut Context) {
-    let regions = pca.shown().iter().enumerate().filter_map(|(axis, component)| {
-        component.region.as_ref().map(|region| format!("{} ({region})", SPACE.axis_name(axis)))
-    });
-    let regions = wording::some_of(regions);
-    if !regions.is_empty() {
+    let named = |is_scattered: bool| {
+        let regions = pca.shown().iter().enumerate().filter_map(|(axis, component)| {
+            let region = component
+                .region
+                .as_ref()
+                .filter(|region| matches!(region, Region::Scattered(_)) == is_scattered)?;
+            Some(format!("{} ({region})", SPACE.axis_name(axis)))
+        });
+        Some(wording::some_of(regions)).filter(|regions| !regions.is_empty())
+    };
+    if let Some(regions) = named(false) {
         context.warning(format!(
             "A single region, such as an inversion or a block of linked variants, rather than genome-wide \
              ancestry, lies behind {regions}."
+        ));
+    }
+    if let Some(loci) = named(true) {
+        context.warning(format!(
+            "A few loci, such as sex-linked ones or an inversion's, rather than genome-wide ancestry, lie behind \
+             {loci}. Clusters leave that out; --loadings names the loci."
         ));
     }
 }
@@ -104,7 +116,7 @@ fn describe_method(pca: &Pca, params: &PcaParams, of_genotypes: bool, context: &
     if let placed @ 1.. = pca.embedding.samples.len() - pca.fitted {
         citations.push(LEE);
         text += &format!(
-            " Close relatives ({}) were projected onto these axes, corrected for shrinkage (Lee et al. 2010).",
+            " The rest ({}) were projected onto these axes, corrected for shrinkage (Lee et al. 2010).",
             wording::count(placed, "sample")
         );
     }

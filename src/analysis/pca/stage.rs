@@ -1,10 +1,12 @@
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Pcs, figures, notes, tables};
 use crate::{
-    Result, Runtime,
-    analysis::recipe::Matrix,
-    data::Kinship,
+    Error, Result, Runtime,
+    analysis::{genotypes::listed, recipe::Matrix},
+    data::{Kinship, wording::count},
     method::embed::pca::PcaParams,
     params::default_from_flags,
     pipeline::{Context, Stage},
@@ -23,6 +25,10 @@ pub struct PrincipalComponents {
     /// Write each variant's or gene's loadings to pca.loadings.tsv
     #[arg(long)]
     pub loadings: bool,
+    /// Fit the PCs, the VAE and the clusters on the samples named in this file, and place the others
+    /// [default: the unrelated samples]
+    #[arg(long, value_name = "FILE")]
+    pub fit_on: Option<PathBuf>,
 }
 default_from_flags!(PrincipalComponents);
 
@@ -36,8 +42,28 @@ impl Stage for PrincipalComponents {
         self.params.check()
     }
 
+    fn files(&self) -> Vec<PathBuf> {
+        self.fit_on.iter().cloned().collect()
+    }
+
     fn run(&self, (matrix, kinship): Self::Inputs<'_>, context: &mut Context) -> Result<Pcs> {
         let Runtime { seed, memory, progress } = context.runtime;
+        let chosen = match (&self.fit_on, matrix) {
+            (None, _) => None,
+            (Some(_), Matrix::Table(_)) => {
+                return Err(Error::Usage("--fit-on is for genotypes, and the input is a table".into()));
+            }
+            (Some(path), Matrix::Genotypes(genotypes)) => {
+                let listed = listed(path, "--fit-on", genotypes.samples(), context)?;
+                let fitted = listed.iter().filter(|&&is_listed| is_listed).count();
+                context.finding(format!(
+                    "Fitted on the {} of --fit-on, and placed the others.",
+                    count(fitted, "sample")
+                ));
+                Some(Kinship::fitting(kinship, genotypes.samples(), listed))
+            }
+        };
+        let kinship = chosen.as_ref().or(kinship);
         let pca = match matrix {
             Matrix::Genotypes(genotypes) => {
                 self.params.fit_genotypes(genotypes, kinship, seed, memory, progress)?

@@ -4,7 +4,7 @@ use ndarray::{ArrayView2, s};
 
 use crate::{
     data::{Table, Variants},
-    method::embed::pca::{Component, Pca, SPACE},
+    method::embed::pca::{Component, Pca, Region, SPACE},
 };
 
 fn name(axis: usize) -> String {
@@ -19,7 +19,8 @@ pub(super) fn variance(pca: &Pca) -> Table {
     let shown = pca.shown();
     let verdict = |component: &Component| match component {
         Component { real: true, .. } => "structure",
-        Component { region: Some(_), .. } => "one_region",
+        Component { region: Some(Region::Stretch(..)), .. } => "one_region",
+        Component { region: Some(Region::Scattered(_)), .. } => "few_loci",
         _ => "noise",
     };
     let tested = |component| pca.embedding.informative.map(|_| component);

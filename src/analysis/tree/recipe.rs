@@ -99,8 +99,8 @@ struct ComparedOptions {
 impl ComparedOptions {
     /// Adds the stages that give the data, and those that give their groups: the sheet or, where
     /// groups are to be compared without one, the clusters that `run` would find.
-    fn add_to(&self, plan: &mut Plan, of: Leaves) -> Result<(StageId, Option<StageId>)> {
-        let source = self.input.add_to(plan)?;
+    fn add_to(&self, plan: &mut Plan, of: Leaves, outgroup: &[String]) -> Result<(StageId, Option<StageId>)> {
+        let source = self.input.add_sparing(plan, outgroup)?;
         let is_table = source.format == Format::Table;
         if of == Leaves::Groups && !self.input.sheet.is_asked_for() && source.is_matrix() {
             let axes = PcaOptions::with_genes(self.genes.clone()).add_to(plan, &source)?;
@@ -130,7 +130,7 @@ impl Recipe for DistanceCommand {
     const ENDING: Ending = Ending::Figures;
 
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
-        let (data, groups) = self.compared.add_to(plan, self.distance.of)?;
+        let (data, groups) = self.compared.add_to(plan, self.distance.of, &[])?;
         plan.add("distance", self.distance.clone(), [data].into_iter().chain(groups));
         Ok(())
     }
@@ -150,7 +150,7 @@ impl Recipe for TreeCommand {
     const ENDING: Ending = Ending::Figures;
 
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
-        let (data, groups) = self.compared.add_to(plan, self.tree.of)?;
+        let (data, groups) = self.compared.add_to(plan, self.tree.of, &self.tree.params.outgroup)?;
         let method = self.tree.method.to_possible_value().expect("every method has a name");
         let tree = plan.add(method.get_name(), self.tree.clone(), [data].into_iter().chain(groups));
         plan.add("tree-colors", ColourTrees {}, [tree].into_iter().chain(groups));

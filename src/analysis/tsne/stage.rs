@@ -99,7 +99,10 @@ impl Stage for Tsne {
             coordinates: map.coordinates,
             shown: 2,
             informative,
+            fitted: points.fitted,
             regional: Vec::new(),
+            regional_features: Vec::new(),
+            noise: Vec::new(),
             variance_fractions: Vec::new(),
             model: Archive::default(),
         };

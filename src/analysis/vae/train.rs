@@ -1,19 +1,15 @@
-use std::{
-    collections::HashSet,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::{LatentSpace, figures, notes};
 use crate::{
     Result, Runtime,
-    analysis::{pca::Pcs, recipe::Matrix},
-    data::{Kinship, Table, wording},
+    analysis::{genotypes::listed, pca::Pcs, recipe::Matrix},
+    data::{Kinship, Table},
     method::embed::vae::{self, Epoch, Job, Vae, VaeParams},
     params::default_from_flags,
     pipeline::{Context, Stage},
-    read,
 };
 
 /// Trains an autoencoder, and places the samples in its latent space.
@@ -50,8 +46,13 @@ impl Stage for TrainVae {
             Matrix::Genotypes(genotypes) => vae::Matrix::Genotypes(genotypes, kinship),
             Matrix::Table(table) => vae::Matrix::Table(table),
         };
+        let listed = self
+            .held_out
+            .as_ref()
+            .map(|path| listed(path, "--held-out", matrix.samples(), context))
+            .transpose()?;
         let listed =
-            self.held_out.as_ref().map(|path| listed(path, matrix.samples(), context)).transpose()?;
+            listed.map(|listed| (0..listed.len()).filter(|&sample| listed[sample]).collect::<Vec<_>>());
         let Runtime { seed, memory, progress } = context.runtime;
         let (params, pca, held_out) = (&self.params, pcs.map(|pcs| &pcs.0), listed.as_deref());
         let vae = Job { params, matrix, pca, held_out, seed, memory, progress }.run()?;
@@ -66,23 +67,20 @@ impl Stage for TrainVae {
     }
 }
 
-/// The places of the samples that a file names.
-fn listed(path: &Path, samples: &[String], context: &mut Context) -> Result<Vec<usize>> {
-    let known: HashSet<&str> = samples.iter().map(String::as_str).collect();
-    let names = read::genotypes::read_list(path, &known)?;
-    let unknown = wording::some_of(names.iter().filter(|name| !known.contains(name.as_str())));
-    if !unknown.is_empty() {
-        context.warning(format!("--held-out names samples that are not among those analysed: {unknown}."));
-    }
-    let names: HashSet<&String> = names.iter().collect();
-    Ok((0..samples.len()).filter(|&sample| names.contains(&samples[sample])).collect())
-}
-
 fn posteriors(vae: &Vae) -> Table {
     Table::of_samples(&vae.embedding.samples)
         .matrix(vae.embedding.coordinates.view(), |axis| format!("mean{}", axis + 1))
         .matrix(vae.sds.view(), |axis| format!("sd{}", axis + 1))
-        .text("set", vae.held_out.iter().map(|&held_out| if held_out { "held_out" } else { "training" }))
+        .text(
+            "set",
+            vae.held_out.iter().enumerate().map(|(sample, &held_out)| {
+                match vae.embedding.fitted.binary_search(&sample) {
+                    _ if held_out => "held_out",
+                    Ok(_) => "training",
+                    Err(_) => "placed",
+                }
+            }),
+        )
 }
 
 fn history(epochs: &[Epoch]) -> Table {

@@ -42,12 +42,6 @@ impl Overlap {
     pub fn adjacent(self) -> u32 {
         self.homozygous[0] + self.homozygous[1] - 2 * self.both
     }
-
-    /// The heterozygous calls of the sample that has fewer.
-    #[inline(always)]
-    pub fn fewer_heterozygous(self) -> u32 {
-        self.called - self.homozygous[0].max(self.homozygous[1])
-    }
 }
 
 /// The overlaps of each sample of one panel with each of another.
@@ -266,13 +260,16 @@ vectorised! {
         overlap
     }
 
-    /// Whether any pair's KING kinship is above `cutoff - slack / √h`, where h is the heterozygous
-    /// calls of the sample that has fewer.
-    pub fn any_related(tile: &OverlapTile, cutoff: f32, slack: f32) -> bool {
+    /// Whether any pair's kinship is above `cutoff - slack / √h`. Of the two samples, h is the smaller
+    /// sum of its heterozygous calls and its `excess` for each call.
+    pub fn any_related(tile: &OverlapTile, excess: [[f32; PANEL]; 2], cutoff: f32, slack: f32) -> bool {
         let mut related = 0;
         for pair in 0..PANEL * PANEL {
             let overlap = tile.get(pair);
-            let heterozygous = overlap.fewer_heterozygous() as i32 as f32;
+            let called = overlap.called as i32 as f32;
+            let first = (overlap.called - overlap.homozygous[0]) as i32 as f32 + excess[0][pair / PANEL] * called;
+            let second = (overlap.called - overlap.homozygous[1]) as i32 as f32 + excess[1][pair % PANEL] * called;
+            let heterozygous = if first < second { first } else { second };
             // How far the kinship is under the cutoff, times the heterozygous calls.
             let under = 0.25 * (overlap.adjacent() + 4 * overlap.opposite) as i32 as f32 - (0.5 - cutoff) * heterozygous;
             related += u32::from(under * under.abs() < slack * slack * heterozygous);

@@ -171,10 +171,11 @@ proptest! {
                 prop_assert_eq!((tile.get(place), compare_pair(width, &panels, pair)), (overlap, overlap));
             }
             let is_related = |overlap: Overlap| {
-                let heterozygous = overlap.fewer_heterozygous() as f32;
+                let heterozygous = (overlap.called - overlap.homozygous[0]) as f32 + 0.25 * overlap.called as f32;
+                let heterozygous = heterozygous.min((overlap.called - overlap.homozygous[1]) as f32);
                 0.5 - (overlap.adjacent() + 4 * overlap.opposite) as f32 / (4.0 * heterozygous) > cutoff - 0.5 / heterozygous.sqrt()
             };
-            prop_assert_eq!(any_related(width, &tile, cutoff, 0.5), (0..PANEL * PANEL).any(|place| is_related(tile.get(place))));
+            prop_assert_eq!(any_related(width, &tile, [[0.25; PANEL], [0.0; PANEL]], cutoff, 0.5), (0..PANEL * PANEL).any(|place| is_related(tile.get(place))));
         }
     }
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Error, Memory, Progress, Result,
-    data::{Clustering, Gaussian, Genotypes, pick},
+    data::{Clustering, Gaussian, Genotypes, SpillPolicy, pick},
     kernel::cluster::Tiles,
 };
 
@@ -61,10 +61,19 @@ impl ClusterParams {
     ) -> Result<Analysis> {
         self.check()?;
         self.check_size(points, memory)?;
+        if points.fitted.len() < points.samples.len() {
+            let genotypes = genotypes.filter(|all| all.samples() == points.samples && !all.is_streamed());
+            let genotypes = genotypes
+                .map(|all| all.select_samples(&points.fitted, SpillPolicy::unlimited()))
+                .transpose()?;
+            return Ok(self
+                .cluster(&points.fitted_only(), genotypes.as_ref(), seed, memory, progress)?
+                .with_placed(points));
+        }
         let is_open = self.k.is_none() && self.method != Method::Dbscan;
         let k = if is_open && points.informative == Some(0) { Some(KRange::only(1)) } else { self.k };
         let params = Self { k, ..self.clone() };
-        let clusterer = Clusterer::new(&params, points.values.view(), seed)?;
+        let clusterer = Clusterer::new(&params, points.values.view(), &points.noise, seed)?;
         let sampled = clusterer.silhouette_sample(clusterer.compared());
         let mut partition = clusterer.run(Some(&sampled), progress)?;
 
@@ -107,6 +116,23 @@ impl ClusterParams {
         let k = self.k.map_or(30, |range| range.most).min(n);
         let spreads = k * k.max(16) * axes * if matrix.is_some() { axes } else { 1 };
         memory.require(8 * (n * (4 * axes + 3 * k) + spreads) as u64, "clustering")
+    }
+}
+
+impl Analysis {
+    /// Assigns the points that the clusters were not fitted on.
+    fn with_placed(mut self, points: &Points) -> Self {
+        let axes = self.model.columns.len();
+        let mut all = self.model.assign_tiles(&Tiles::new(points.values.slice(s![.., ..axes])));
+        let clustering = &mut self.clustering;
+        for (row, &sample) in points.fitted.iter().enumerate() {
+            all.memberships.row_mut(sample).assign(&clustering.memberships.row(row));
+            (all.labels[sample], all.outliers[sample]) = (clustering.labels[row], clustering.outliers[row]);
+        }
+        (clustering.labels, clustering.memberships, clustering.outliers) =
+            (all.labels, all.memberships, all.outliers);
+        clustering.samples.clone_from(&points.samples);
+        self
     }
 }
 

@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
 
 use crate::{
     Error, Memory, Result,
-    data::{Embedding, Features, Genotypes, Space, stats::mean, wording::count},
+    data::{Embedding, Features, Genotypes, Space, pick, stats::mean, wording::count},
 };
 
 /// Samples on the axes that are clustered or mapped: complete, and none constant.
@@ -14,10 +14,14 @@ pub struct Points {
     pub samples: Vec<String>,
     /// Samples × axes.
     pub values: Array2<f64>,
+    /// The samples to fit on, in order.
+    pub fitted: Vec<usize>,
     /// The embedding that they come from; `None` for a table.
     pub space: Option<Space>,
     /// The column of the embedding or table that each axis is.
     pub columns: Vec<usize>,
+    /// The variance that measurement alone gives a sample on each axis; empty if not known.
+    pub noise: Vec<f64>,
     /// How many of the axes hold structure, where they were chosen by a test for it.
     pub informative: Option<usize>,
     /// How many missing cells were given their column's mean.
@@ -47,10 +51,13 @@ impl Points {
             (None, Some(end)) if genome_wide(end).next().is_some() => genome_wide(end).collect(),
             (None, _) => (0..embedding.shown).collect(),
         };
+        let points = Self::of_columns(embedding.samples.clone(), embedding.coordinates.view(), columns)?;
         Ok(Self {
+            noise: points.columns.iter().filter_map(|&column| embedding.noise.get(column).copied()).collect(),
+            fitted: embedding.fitted.clone(),
             space: Some(embedding.space.clone()),
             informative: embedding.informative.filter(|_| axes.is_none()).map(|end| genome_wide(end).count()),
-            ..Self::of_columns(embedding.samples.clone(), embedding.coordinates.view(), columns)?
+            ..points
         })
     }
 
@@ -95,7 +102,23 @@ impl Points {
                 column.mapv_inplace(|x| if x.is_nan() { mean } else { x });
             }
         }
-        Ok(Self { samples, values, space: None, columns, informative: None, filled })
+        Ok(Self {
+            fitted: (0..samples.len()).collect(),
+            samples,
+            values,
+            space: None,
+            columns,
+            noise: Vec::new(),
+            informative: None,
+            filled,
+        })
+    }
+
+    /// The samples to fit on, alone.
+    pub fn fitted_only(&self) -> Self {
+        let (samples, values) =
+            (pick(&self.samples, &self.fitted), self.values.select(Axis(0), &self.fitted));
+        Self { fitted: (0..samples.len()).collect(), samples, values, ..self.clone() }
     }
 
     /// The first `axes` axes alone.

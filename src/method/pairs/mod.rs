@@ -6,4 +6,4 @@ mod rare;
 mod sweep;
 
 pub use distance::{Metric, PairSums, distances};
-pub use kinship::{KinshipParams, Relatives, Verdict, relatives};
+pub use kinship::{KinshipParams, Relatives, SampleVariance, Verdict, relatives};

@@ -37,7 +37,7 @@ pub struct ProjectParams {
     /// Take the model's variants that the input lacks as 0/0, for a VCF that lists only non-reference sites
     #[arg(long)]
     pub absent_is_reference: bool,
-    /// Do not correct the pull of new samples toward the origin; right for samples that the model was fitted on
+    /// Do not correct the pull of new samples toward the origin
     #[arg(long)]
     pub no_shrinkage_correction: bool,
 }
@@ -100,6 +100,9 @@ pub struct Placed {
     pub used: Vec<usize>,
     /// How many the model has.
     pub wanted: usize,
+    /// How much of each sample was in the fit: 1 for a fitted one, and less for its relatives. Empty
+    /// without the correction for shrinkage.
+    pub in_fit: Vec<f64>,
     /// Samples × axes in each of the model's spaces, by its id; 0 on an axis that was not saved.
     pub coordinates: Vec<(String, Array2<f64>)>,
     /// What the model's further parts say of each sample, such as its `cluster`.
@@ -153,8 +156,10 @@ impl<'a> Projector<'a> {
 
     fn place(&self, measured: Measured) -> Result<Placed> {
         let Measured { samples, used, wanted, mut scores, read } = measured;
+        let mut in_fit = Vec::new();
         if let Some(pca) = self.pca.as_ref().filter(|_| !self.params.no_shrinkage_correction) {
-            scores /= &pca.shrinkage;
+            let correct = |(scores, &used)| pca.correct_shrinkage(scores, used as f64 / wanted as f64);
+            in_fit = scores.rows_mut().into_iter().zip(&used).map(correct).collect();
         }
         let most_like = |(scores, &used)| {
             let (groups, pca) = self.groups.as_ref().zip(self.pca.as_ref()).filter(|_| used > 0)?;
@@ -163,7 +168,8 @@ impl<'a> Projector<'a> {
         let rows: Vec<_> = scores.axis_iter(Axis(0)).zip(&used).collect();
         let groups = rows.into_par_iter().map(most_like).collect();
         let coordinates = vec![(pca::SPACE.id.into(), scores)];
-        let mut placed = Placed { samples, used, wanted, coordinates, columns: Table::default(), groups };
+        let mut placed =
+            Placed { samples, used, wanted, in_fit, coordinates, columns: Table::default(), groups };
         for (placer, read) in self.placers.iter().zip(&read) {
             placer.place(read.as_ref().map(Array2::view), &mut placed)?;
         }

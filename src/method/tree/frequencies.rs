@@ -43,12 +43,12 @@ struct Tally {
 }
 
 impl Tally {
-    /// The chance that two distinct alleles of the group differ. Where a sample's number of alleles
-    /// is not known to be two, they are drawn from distinct samples, which holds for any ploidy.
-    fn diversity(self, diploid: bool) -> f64 {
+    /// The chance that alleles from two different samples of the group differ. Unlike two alleles of
+    /// one sample, they are independent at any ploidy and any inbreeding. A lone sample has only its own.
+    fn diversity(self) -> f64 {
         let Self { calls, sum, squares } = self;
-        if diploid || calls < 2.0 {
-            4.0 * sum * (calls - sum) / (calls * (2.0 * calls - 1.0))
+        if calls < 2.0 {
+            4.0 * sum * (1.0 - sum)
         } else {
             2.0 * (sum * (calls - sum) - (sum - squares)) / (calls * (calls - 1.0))
         }
@@ -91,18 +91,6 @@ fn tally_bytes(row: &[u8], samples: &[usize]) -> Tally {
     Tally { calls: calls as f64, sum: sum as f64 / scale, squares: squares as f64 / (scale * scale) }
 }
 
-/// Whether the calls are packed and some are heterozygous; haploid calls are stored as homozygotes.
-fn is_diploid(genotypes: &Genotypes) -> bool {
-    genotypes.coding() == Coding::Packed
-        && (0..genotypes.variants().len()).into_par_iter().any(|variant| {
-            let whole = genotypes.samples().len() / 4;
-            let row = genotypes.row(variant);
-            row[..whole].iter().fold(0, |mixed, byte| mixed | (byte >> 1 & !byte & 0x55)) != 0
-                || (4 * whole..genotypes.samples().len())
-                    .any(|sample| Coding::Packed.dosage(row, sample) == 1.0)
-        })
-}
-
 impl GroupSums {
     /// The bytes that the sums take.
     pub fn bytes(groups: usize, blocks: usize) -> u64 {
@@ -122,10 +110,9 @@ impl GroupSums {
         let row = vec![Calls::default(); genotypes.samples().len().div_ceil(256)];
         let counter =
             Counter { genotypes, members: &members, masks: &masks, row, counts: vec![[0; 3]; masks.len()] };
-        let diploid = is_diploid(genotypes);
         progress.start(blocks.len() as u64);
         let sum = |block: &Range<usize>| {
-            let sums = sum_block(counter.clone(), block.clone(), divergence, diploid);
+            let sums = sum_block(counter.clone(), block.clone(), divergence);
             genotypes.done_with(block.clone());
             progress.advance(1);
             sums
@@ -160,27 +147,25 @@ impl GroupSums {
     }
 }
 
-fn sum_block(
-    mut counter: Counter,
-    block: Range<usize>,
-    divergence: Divergence,
-    diploid: bool,
-) -> Array3<f64> {
+fn sum_block(mut counter: Counter, block: Range<usize>, divergence: Divergence) -> Array3<f64> {
     const BATCH: usize = 256;
     let groups = counter.members.len();
     let mut sums = Array3::zeros((2, groups, groups));
+    let most_needed = if divergence == Divergence::Fst { 2 } else { 1 };
+    let needed: Vec<f64> =
+        counter.members.iter().map(|samples| samples.len().clamp(1, most_needed) as f64).collect();
     for start in block.clone().step_by(BATCH) {
         let variants = start..block.end.min(start + BATCH);
-        // Variants × groups, and 0 where a group has no call.
+        // Variants × groups, and 0 where a group has too few calls.
         let [mut alt, mut reference, mut within, mut called] =
             [(); 4].map(|()| Array2::zeros((variants.len(), groups)));
         for (row, variant) in variants.enumerate() {
             counter.tally(variant, |group, tally| {
-                if tally.calls > 0.0 {
+                if tally.calls >= needed[group] {
                     let (cell, p) = ([row, group], tally.sum / tally.calls);
                     (alt[cell], reference[cell], called[cell]) = (p, 1.0 - p, 1.0);
                     within[cell] = match divergence {
-                        Divergence::Fst => tally.diversity(diploid),
+                        Divergence::Fst => tally.diversity(),
                         Divergence::Nei => p * p + (1.0 - p) * (1.0 - p),
                     };
                 }

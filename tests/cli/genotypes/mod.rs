@@ -3,6 +3,7 @@
 mod choosing;
 mod files;
 mod filters;
+mod organisms;
 mod records;
 mod relatives;
 mod scatter;

@@ -68,14 +68,16 @@ fn few_variants_raise_the_cutoff_instead_of_inventing_relatives() {
 }
 
 #[test]
-fn inbred_and_clonal_collections_are_used_whole() {
+fn inbred_lines_are_unrelated_and_one_of_each_clone_is_fitted() {
     let inbred = find(&simulated(&["1"], 500, 30, |_, _, call| if call == "0/1" { "1/1" } else { call }));
     let mut last = "";
     let clonal = find(&simulated(&["1"], 500, 60, |_, sample, call| {
         last = if sample % 5 == 0 { call } else { last };
         last
     }));
-    assert_eq!((inbred.verdict, clonal.verdict), (Verdict::NoHeterozygotes, Verdict::TooFewUnrelated));
-    assert_eq!(clonal.kinship.pairs.len(), 12 * 10);
-    assert!([inbred, clonal].iter().all(|found| !found.kinship.unrelated.contains(&false)));
+    assert_eq!((inbred.verdict, clonal.verdict), (Verdict::Separated, Verdict::Separated));
+    assert_eq!((inbred.kinship.pairs.len(), clonal.kinship.pairs.len()), (0, 12 * 10));
+    let fitted =
+        [inbred, clonal].map(|found| found.kinship.unrelated.iter().filter(|&&fitted| fitted).count());
+    assert_eq!(fitted, [30, 12]);
 }

@@ -47,7 +47,10 @@ pub(super) struct Fitting<'a, M> {
 
 impl<M: Standardised> Fitting<'_, M> {
     pub fn run(&self, wanted: Wanted, seed: u64, progress: &dyn Progress) -> Result<Fitted> {
-        let problem = Weighted::new(self.matrix, self.fitted, &self.totals.call_rates);
+        // A missing call has no noise, since it stands at the mean.
+        let mut noise = self.totals.call_rates.clone();
+        self.kinship.inspect(|kinship| noise *= &ArrayView1::from(&kinship.noise));
+        let problem = Weighted::new(self.matrix, self.fitted, &noise);
         progress.start(0);
         let vectors = solve::eigenvectors(&problem, wanted, seed, progress)?;
         let mut fit = Fitted {
@@ -63,7 +66,7 @@ impl<M: Standardised> Fitting<'_, M> {
             for axes in pieces(batch.clone(), COLUMNS) {
                 spikes.extend(self.finish(&problem, vectors.view(), axes, &mut fit));
             }
-            let (judged, noise) = self.judge(&mut spikes, vectors.view(), fit.loadings.view());
+            let (judged, noise) = self.judge(&problem, &mut spikes, vectors.view(), fit.loadings.view());
             for (axis, mut component) in judged.into_iter().enumerate().skip(batch.start) {
                 self.predict(&mut component, axis, spikes[axis], noise.noise_along(vectors.column(axis)));
                 fit.components.push(component);
@@ -75,11 +78,6 @@ impl<M: Standardised> Fitting<'_, M> {
         }
         self.settle(&mut fit, batches);
         Ok(fit)
-    }
-
-    /// Each fitted sample's sum of squares, had it no missing value.
-    fn whole_squares(&self) -> Array1<f64> {
-        self.fitted.iter().map(|&i| self.totals.squares[i] / self.totals.call_rates[i]).collect()
     }
 
     /// One more pass gives the loadings and scores of `axes`, and the noise along them.
@@ -131,18 +129,22 @@ impl<M: Standardised> Fitting<'_, M> {
     /// Tests each axis against what the earlier ones leave. Returns what the real axes leave, too.
     fn judge(
         &self,
+        problem: &Weighted<M>,
         spikes: &mut [Spike],
         vectors: ArrayView2<f64>,
         loadings: ArrayView2<f64>,
     ) -> (Vec<Component>, Residuals) {
-        let mut residuals = Residuals::new(self.whole_squares());
+        let mut residuals =
+            Residuals::new((&self.totals.squares * problem.weights.pow2()).select(Axis(0), self.fitted));
         let mut noise = residuals.clone();
         let (mut components, mut misses) = (Vec::new(), 0);
         for (axis, (spike, vector)) in spikes.iter_mut().zip(vectors.columns()).enumerate() {
             spike.sample_noise = residuals.noise_along(vector);
             residuals.take_out(vector, spike.eigenvalue);
             let signal = 1.0 - spike.sample_noise / spike.eigenvalue;
-            let region = self.genome.as_ref().and_then(|genome| genome.region(loadings.column(axis), signal));
+            let region = self.genome.as_ref().and_then(|genome| {
+                genome.region(loadings.column(axis), self.matrix.scaling().centres.view(), signal)
+            });
             let is_first = !components.iter().any(|component: &Component| component.real);
             let real = region.is_none()
                 && misses < MAX_MISSES
@@ -173,7 +175,9 @@ impl<M: Standardised> Fitting<'_, M> {
 
     /// Fixes each axis's sign and eigenvalue, and orders each batch by those eigenvalues.
     fn settle(&self, fit: &mut Fitted, batches: [Range<usize>; 2]) {
-        let whole = self.whole_squares().sum();
+        // The sum of squares, had no value been missing.
+        let whole: f64 =
+            self.fitted.iter().map(|&i| self.totals.squares[i] / self.totals.call_rates[i]).sum();
         let mut signs = Array1::ones(fit.components.len());
         for (axis, component) in fit.components.iter_mut().enumerate() {
             let scores = fit.scores.column(axis).select(Axis(0), self.fitted);

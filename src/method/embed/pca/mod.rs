@@ -151,7 +151,7 @@ impl PcaParams {
         progress: &dyn Progress,
     ) -> Result<Pca> {
         let (samples, variants) = (genotypes.samples(), genotypes.variants());
-        if kinship.is_some_and(|kinship| kinship.unrelated.len() != samples.len()) {
+        if kinship.is_some_and(|kinship| kinship.samples != samples) {
             return Err(Error::Usage("the PCA's kinship and genotypes are of different samples".into()));
         }
         let fitted: Vec<usize> =
@@ -164,8 +164,15 @@ impl PcaParams {
         let scores = pca.embedding.coordinates.select(Axis(0), &fitted);
         let is_regional = |&axis: &usize| !self.untested && pca.components[axis].region.is_some();
         pca.embedding.regional = (0..pca.components.len()).filter(is_regional).collect();
-        pca.embedding.model =
-            pca.model.archive_of_genotypes(variants, scores.view(), &pca.embedding.regional);
+        let scattered = pca
+            .embedding
+            .regional
+            .iter()
+            .filter(|&&axis| matches!(pca.components[axis].region, Some(Region::Scattered(_))));
+        pca.embedding.regional_features =
+            scattered.flat_map(|&axis| region::leading(pca.model.loadings.column(axis))).collect();
+        pca.embedding.noise = pca.model.noise.to_vec();
+        pca.embedding.model = pca.model.archive_of_genotypes(variants, scores.view());
         Ok(pca)
     }
 
@@ -231,7 +238,10 @@ impl PcaParams {
             coordinates,
             shown: fit.shown,
             informative: tested.then(|| last_real.map_or(0, |axis| axis + 1)),
+            fitted: fitted.to_vec(),
             regional: Vec::new(),
+            regional_features: Vec::new(),
+            noise: Vec::new(),
             variance_fractions: fit.components.iter().map(|component| component.variance_fraction).collect(),
             model: Archive::default(),
         };

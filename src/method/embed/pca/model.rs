@@ -4,13 +4,21 @@ use linfa::{
     DatasetBase,
     traits::{Fit, Transformer},
 };
-use ndarray::{Array1, Array2, ArrayBase, ArrayView2, Data, Ix2, Zip};
+use ndarray::{Array1, Array2, ArrayBase, ArrayView2, ArrayViewMut1, Axis, Data, Ix2, Zip};
 
 use super::{Component, PcaParams, cells, matrix::Scaling, privacy};
 use crate::{
     Estimator, Result, Runtime,
     data::{Archive, Embedding, Features, Variants},
 };
+
+const FITTED_VARIANCES: &str = "pca.fitted_variances";
+
+/// How much of a sample can be in the fit, and how likely that is beforehand: none of it, a quarter
+/// or a half through relatives, or all of it.
+const SHARES_IN_FIT: [(f64, f64); 4] = [(0.0, 0.8), (0.25, 0.01), (0.5, 0.03), (1.0, 0.16)];
+/// The degrees of freedom of scores on axes of noise. Some such axes hold a little structure.
+const TAILS: f64 = 4.0;
 
 /// Fitted axes. It is what [`linfa`]'s `Fit` gives for a matrix of samples × features.
 ///
@@ -33,6 +41,8 @@ pub struct PcaModel {
     pub shrinkage: Array1<f64>,
     /// For each axis, the variance that noise gives the corrected score of a complete new sample.
     pub noise: Array1<f64>,
+    /// For each axis, the mean square of the fitted samples' scores; not in models of 0.1.0.
+    fitted_variances: Option<Array1<f64>>,
     /// What turns `z · loadings` into a score.
     pub(crate) unit: f64,
     /// How many leading axes are written.
@@ -54,6 +64,11 @@ impl PcaModel {
             loadings,
             shrinkage: components.iter().map(|component| component.shrinkage).collect(),
             noise: components.iter().map(|component| component.noise * unit * unit).collect(),
+            fitted_variances: embedding
+                .coordinates
+                .select(Axis(0), &embedding.fitted)
+                .pow2()
+                .mean_axis(Axis(0)),
             unit,
             shown: embedding.shown,
             variance_fractions: embedding.variance_fractions.clone(),
@@ -76,6 +91,32 @@ impl PcaModel {
         Ok(archive.list::<f64>(sizes)?.iter().map(|&size| size > 0.0).collect())
     }
 
+    /// Undoes the pull toward the origin of a sample that has the share `covered` of the features, and
+    /// gives the share of it that was in the fit.
+    ///
+    /// An axis leans toward the noise of the samples that it was fitted on, so only other samples are
+    /// pulled in. An axis of noise is nothing but that lean: there a fitted sample lies far out, its
+    /// relative part of the way, and a stranger near 0.
+    pub(crate) fn correct_shrinkage(&self, mut scores: ArrayViewMut1<f64>, covered: f64) -> f64 {
+        let log_likelihood = |&(share, prior): &(f64, f64)| {
+            let of_noise = self.fitted_variances.iter().flatten().enumerate();
+            // An axis that was not saved gives every sample 0.
+            let terms = of_noise.filter(|&(axis, _)| self.shrinkage[axis] == 1.0 && scores[axis] != 0.0).map(
+                |(axis, fitted)| {
+                    let variance =
+                        self.noise[axis] / covered + share * share * (fitted - self.noise[axis]).max(0.0);
+                    -0.5 * variance.ln()
+                        - (TAILS + 1.0) / 2.0 * (scores[axis].powi(2) / variance / TAILS).ln_1p()
+                },
+            );
+            prior.ln() + terms.filter(|term| term.is_finite()).sum::<f64>()
+        };
+        let likeliest = SHARES_IN_FIT.iter().max_by(|a, b| log_likelihood(a).total_cmp(&log_likelihood(b)));
+        let share = likeliest.map_or(0.0, |&(share, _)| share);
+        scores /= &self.shrinkage.mapv(|shrinkage| shrinkage + share * (1.0 - shrinkage));
+        share
+    }
+
     /// The scores of rows of a table, with missing cells allowed for and shrinkage left in.
     pub(crate) fn scores_of_rows(&self, rows: ArrayView2<f64>) -> Array2<f64> {
         let axes = self.loadings.t().as_standard_layout().into_owned();
@@ -95,6 +136,9 @@ impl PcaModel {
         archive.put("pca.call_rates", self.scaling.call_rates.mapv(|rate| rate as f32));
         archive.put("pca.shrinkage", self.shrinkage.clone());
         archive.put("pca.noise", self.noise.clone());
+        if let Some(variances) = &self.fitted_variances {
+            archive.put(FITTED_VARIANCES, variances.clone());
+        }
         archive.put("pca.variance_fractions", Array1::from(self.variance_fractions.clone()));
         archive
     }
@@ -107,18 +151,12 @@ impl PcaModel {
     }
 
     /// `scores` are those of the fitted samples, which the loadings must not give away.
-    pub(super) fn archive_of_genotypes(
-        &self,
-        variants: &Variants,
-        scores: ArrayView2<f64>,
-        regional: &[usize],
-    ) -> Archive {
+    pub(super) fn archive_of_genotypes(&self, variants: &Variants, scores: ArrayView2<f64>) -> Archive {
         let mut archive = self.archive("genotypes");
         let (levels, steps) = privacy::blur(self.loadings.view(), scores);
         archive.put_variants("pca.variants", variants);
         archive.put("pca.loadings", levels);
         archive.put("pca.steps", steps);
-        archive.put_setting("pca.regional", &regional);
         archive
     }
 
@@ -143,6 +181,10 @@ impl PcaModel {
             loadings,
             shrinkage: archive.get("pca.shrinkage")?,
             noise: archive.get("pca.noise")?,
+            fitted_variances: archive
+                .has(FITTED_VARIANCES)
+                .then(|| archive.get(FITTED_VARIANCES))
+                .transpose()?,
             unit,
             shown: archive.setting("pca.shown")?,
             variance_fractions: archive.list("pca.variance_fractions")?,
@@ -183,6 +225,7 @@ impl PcaModel {
             && self.loadings.iter().all(|loading| loading.abs() < 10.0)
             && [self.shrinkage.len(), self.noise.len(), self.variance_fractions.len()] == [axes; 3]
             && self.shrinkage.iter().all(|factor| (1e-3..=1.0).contains(factor))
+            && self.fitted_variances.as_ref().is_none_or(|variances| variances.len() == axes)
             && (1..=axes).contains(&self.shown)
     }
 }

@@ -8,8 +8,8 @@ use crate::kernel::linalg::{add_product, product};
 /// The samples or features in one dense block.
 const BLOCK: usize = 512;
 
-/// The fitted samples' columns of `Z`, each divided by the root of its call rate. That gives every
-/// sample the same noise, so that a weak axis is not lost among differences in coverage.
+/// The fitted samples' columns of `Z`, each divided by the root of its noise. Otherwise an inbred
+/// sample takes an axis of its own, and a weak axis is lost among differences in coverage.
 pub(super) struct Weighted<'a, M> {
     pub matrix: &'a M,
     pub fitted: &'a [usize],
@@ -18,9 +18,9 @@ pub(super) struct Weighted<'a, M> {
 }
 
 impl<'a, M: Standardised> Weighted<'a, M> {
-    pub fn new(matrix: &'a M, fitted: &'a [usize], call_rates: &Array1<f64>) -> Self {
+    pub fn new(matrix: &'a M, fitted: &'a [usize], noise: &Array1<f64>) -> Self {
         let mut weights = Array1::zeros(matrix.samples());
-        fitted.iter().for_each(|&sample| weights[sample] = call_rates[sample].sqrt().recip());
+        fitted.iter().for_each(|&sample| weights[sample] = noise[sample].sqrt().recip());
         Self { matrix, fitted, weights }
     }
 

@@ -30,7 +30,7 @@ impl Axes {
     /// Takes twice the real PCs and two more: those just below the test's reach still tell close
     /// populations apart, and their low reliability keeps their noise small.
     pub fn choose(pca: &Embedding, matrix: Matrix, training: usize, latent: usize) -> Self {
-        let (samples, features) = (pca.samples.len(), matrix.features());
+        let (samples, features) = (pca.fitted.len(), matrix.features());
         let fractions = &pca.variance_fractions;
         let most = if fractions.len() == features { features } else { (fractions.len() - 1).max(1) };
         let wanted = pca.informative.map_or(UNTESTED, |real| 2 * real + 2).min(samples / 4).max(latent);
@@ -48,7 +48,7 @@ impl Axes {
             reliabilities[pc] = REGIONAL_RELIABILITY;
         }
         let noise = (1.0 - fractions.sum()).max(0.05) / features as f64;
-        let scores = pca.coordinates.slice(s![.., ..count]);
+        let scores = pca.coordinates.slice(s![.., ..count]).select(Axis(0), &pca.fitted);
         Self {
             centres: scores.sum_axis(Axis(0)) / samples as f64,
             sds: scores.std_axis(Axis(0), 0.0),
@@ -88,10 +88,8 @@ pub(super) fn without_held_out(
     let refitted = match matrix {
         Matrix::Genotypes(genotypes, kinship) => {
             let mut unrelated = vec![false; genotypes.samples().len()];
-            training
-                .iter()
-                .for_each(|&sample| unrelated[sample] = kinship.is_none_or(|k| k.unrelated[sample]));
-            let kinship = Kinship { pairs: kinship.map(|k| k.pairs.clone()).unwrap_or_default(), unrelated };
+            training.iter().for_each(|&sample| unrelated[sample] = true);
+            let kinship = Kinship::fitting(kinship, genotypes.samples(), unrelated);
             let refitted = params.fit_genotypes(genotypes, Some(&kinship), seed, memory, progress)?;
             refitted.embedding.coordinates.select(Axis(0), training)
         }

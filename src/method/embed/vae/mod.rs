@@ -148,8 +148,18 @@ impl Job<'_> {
         if self.pca.is_some_and(|pca| pca.space != super::pca::SPACE || pca.samples != samples) {
             return Err(Error::Usage("the VAE's PCs must be those of its own samples".into()));
         }
+        if matches!(self.matrix, Matrix::Genotypes(_, Some(kinship)) if kinship.samples != samples) {
+            return Err(Error::Usage("the VAE's kinship and genotypes are of different samples".into()));
+        }
         let mut random = Random::seed_from_u64(self.seed);
-        let split = Split::new(samples.len(), self.params.train_prop, self.held_out, &mut random)?;
+        let fitted = match (self.pca, self.matrix) {
+            (Some(pca), _) => pca.fitted.clone(),
+            (None, Matrix::Genotypes(_, Some(kinship))) => {
+                (0..samples.len()).filter(|&sample| kinship.unrelated[sample]).collect()
+            }
+            (None, _) => (0..samples.len()).collect(),
+        };
+        let split = Split::new(&fitted, self.params.train_prop, self.held_out, &mut random)?;
         let Candidate { size, encoder, decoder, posterior, trained, assessment, tried } =
             match self.params.architecture {
                 Architecture::Compact => compact::fit(self, &split, &random)?,
@@ -177,7 +187,10 @@ impl Job<'_> {
             coordinates,
             shown: latent,
             informative: Some(if structured { latent } else { 0 }),
+            fitted,
             regional: Vec::new(),
+            regional_features: Vec::new(),
+            noise: Vec::new(),
             variance_fractions: Vec::new(),
             model,
         };

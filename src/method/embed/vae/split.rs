@@ -16,15 +16,16 @@ pub(super) struct Split {
 }
 
 impl Split {
-    /// Holds out the `given` samples, or else all but a random `share` of them.
-    pub fn new(samples: usize, share: f64, given: Option<&[usize]>, random: &mut Random) -> Result<Self> {
+    /// Holds out the `given` samples, or else all but a random `share` of the `fitted` ones.
+    pub fn new(fitted: &[usize], share: f64, given: Option<&[usize]>, random: &mut Random) -> Result<Self> {
+        let samples = fitted.len();
         if samples < MIN_TRAINING + MIN_HELD_OUT {
             let (fewest, samples) = (MIN_TRAINING + MIN_HELD_OUT, wording::count(samples, "sample"));
             return Err(Error::Unsuitable(format!(
                 "a VAE needs at least {fewest} samples, and has {samples}"
             )));
         }
-        let mut training: Vec<usize> = (0..samples).collect();
+        let mut training = fitted.to_vec();
         training.shuffle(random);
         let Some(given) = given else {
             let kept =

@@ -1,27 +1,41 @@
-//! Close relatives by the KING-robust estimator (Manichaikul et al. 2010), and an unrelated set.
+//! Close relatives, and an unrelated set.
+//!
+//! Kinship is KING-robust (Manichaikul et al. 2010), with each sample's measured variance in place of
+//! its heterozygosity where the two differ.
 
-mod noise;
+mod counts;
+mod cutoff;
 mod search;
+mod variance;
 
+use petgraph::unionfind::UnionFind;
 use serde::{Deserialize, Serialize};
 
-use self::noise::Cutoff;
+use self::cutoff::Cutoff;
+pub use self::variance::SampleVariance;
 use crate::{
     Memory, Progress, Result,
-    data::{Coding, Genotypes, Kinship, RelatedPair},
-    kernel::genotypes::Overlap,
+    data::{Coding, Genotypes, Kinship, RelatedPair, labels, pick, stats::median},
     params::{default_from_flags, require},
 };
 
 /// The fewest samples that axes are fitted on in place of everyone.
 const MIN_UNRELATED: usize = 10;
 
+/// A family with this much less heterozygosity than its distance from others predicts is all that was
+/// sampled of its population, as a clonal lineage is.
+const ISOLATED: f64 = 0.1;
+/// So many members stand for such a family: enough to be a cluster, and too few to outweigh the rest.
+const REPRESENTATIVES: usize = 5;
+/// Polyploids and dosages have no screen, so past this many the pairs would take minutes.
+const MAX_BYTE_SAMPLES: usize = 20_000;
+
 /// Which pairs count as relatives.
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[command(next_help_heading = "Relatives")]
 pub struct KinshipParams {
-    /// Pairs with a higher KING kinship are relatives [default: 0.0884, second degree, or higher if the
+    /// Pairs with a higher kinship are relatives [default: 0.0884, second degree, or higher if the
     /// variants are too few to tell]
     #[arg(long, value_name = "KINSHIP", allow_negative_numbers = true)]
     pub min_kinship: Option<f64>,
@@ -41,13 +55,13 @@ impl KinshipParams {
 /// Whether relatives are set aside, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// No two samples of the unrelated set are relatives.
+    /// The samples to fit on are unrelated, but for a few of each family that is a population of its own.
     Separated,
-    /// KING needs diploid calls.
-    NotDiploid,
-    /// KING needs heterozygous calls.
-    NoHeterozygotes,
-    /// Under half of the samples, or too few, are unrelated.
+    /// Chance alone would make some samples look like duplicates.
+    TooFewVariants,
+    /// The calls are polyploid or dosages, and the samples too many to compare.
+    TooManySamples,
+    /// Too few samples are unrelated.
     TooFewUnrelated,
     /// So many pairs are related that they are not listed.
     TooManyPairs,
@@ -62,15 +76,10 @@ pub struct Relatives {
     pub cutoff: f64,
     /// Whether the samples to fit on are unrelated, or everyone.
     pub verdict: Verdict,
-}
-
-/// KING-robust kinship; NaN if either sample has no heterozygous call.
-fn king(overlap: Overlap) -> f64 {
-    let squares = f64::from(overlap.adjacent()) + 4.0 * f64::from(overlap.opposite);
-    match overlap.fewer_heterozygous() {
-        0 => f64::NAN,
-        heterozygous => 0.5 - squares / (4.0 * f64::from(heterozygous)),
-    }
+    /// What was measured of each sample.
+    pub samples: Vec<SampleVariance>,
+    /// The median inbreeding coefficient of the unrelated samples.
+    pub inbreeding: f64,
 }
 
 /// Finds the related pairs, in memory that grows with the samples and not with their pairs.
@@ -82,38 +91,96 @@ pub fn relatives(
 ) -> Result<Relatives> {
     params.check()?;
     let samples = genotypes.samples().len();
-    let everyone = |pairs, cutoff, verdict| {
-        Ok(Relatives { kinship: Kinship { pairs, unrelated: vec![true; samples] }, cutoff, verdict })
+    let measured_on = (2 * search::first_look(samples)).min(genotypes.variants().len());
+    let variances = variance::measure(genotypes, measured_on, memory)?;
+    let excess: Vec<f64> = variances.iter().map(|sample| sample.excess).collect();
+    // Without a screen, the variants that are compared grow fewer as the samples grow more.
+    let few = (genotypes.coding() == Coding::Bytes)
+        .then(|| genotypes.select_variants(&counts::spaced(genotypes.variants().len(), measured_on)));
+    let compared = few.as_ref().filter(|_| !params.exact_kinship).unwrap_or(genotypes);
+    let cutoff = match params.min_kinship {
+        Some(given) => Cutoff::fixed(given, &excess),
+        None => Cutoff::above_noise(compared, &excess)?,
     };
-    if genotypes.coding() == Coding::Bytes {
-        return everyone(Vec::new(), f64::NAN, Verdict::NotDiploid);
-    }
-    let information = search::information(genotypes);
-    if information.iter().all(|&heterozygous| heterozygous == 0) {
-        return everyone(Vec::new(), f64::NAN, Verdict::NoHeterozygotes);
-    }
-    let cutoff = params
-        .min_kinship
-        .map_or_else(|| Cutoff::above_noise(genotypes), |given| Ok(Cutoff::fixed(given)))?;
-    let pairs = match params.exact_kinship {
-        true => Some(search::exhaustively(genotypes, cutoff, memory, progress)?),
-        false => search::screened(genotypes, &information, cutoff, memory, progress)?,
+    let pairs = match genotypes.coding() {
+        _ if cutoff.typical >= 0.5 => Err(Verdict::TooFewVariants),
+        Coding::Bytes if samples > MAX_BYTE_SAMPLES && !params.exact_kinship => Err(Verdict::TooManySamples),
+        Coding::Bytes => Ok(search::among_bytes(compared, cutoff, memory, progress)?),
+        Coding::Packed if params.exact_kinship => {
+            Ok(search::exhaustively(genotypes, cutoff, memory, progress)?)
+        }
+        Coding::Packed => search::screened(genotypes, cutoff, memory, progress)?.ok_or(Verdict::TooManyPairs),
     };
-    let Some(pairs) = pairs else { return everyone(Vec::new(), cutoff.typical, Verdict::TooManyPairs) };
-    let unrelated = unrelated_set(samples, &pairs);
-    let left = unrelated.iter().filter(|&&unrelated| unrelated).count();
-    if left < samples && (2 * left < samples || left < MIN_UNRELATED) {
-        return everyone(pairs, cutoff.typical, Verdict::TooFewUnrelated);
+
+    let mut verdict = pairs.as_ref().err().copied().unwrap_or(Verdict::Separated);
+    let mut pairs = pairs.unwrap_or_default();
+    // Mixed tubes resemble each other, as averages do, so only a repeat of one means anything.
+    let is_mixed = |pair: &RelatedPair| pair.samples.iter().any(|&sample| variances[sample].is_mixed);
+    pairs.retain(|pair| {
+        params.min_kinship.is_some() || !is_mixed(pair) || pair.kinship > RelatedPair::DUPLICATE
+    });
+    let unrelated = unrelated_set(variances.iter().map(|sample| !sample.is_mixed).collect(), &pairs);
+    let typical = |of: fn(&SampleVariance) -> f64| {
+        median(
+            variances
+                .iter()
+                .zip(&unrelated)
+                .filter(|(_, unrelated)| **unrelated)
+                .map(|(sample, _)| of(sample)),
+        )
+    };
+    let inbreeding = typical(|sample| sample.inbreeding);
+    let noise = relative_noise(&variances, typical(|sample| sample.noise), variance::tolerance(measured_on));
+
+    let mut kinship = Kinship { samples: genotypes.samples().to_vec(), pairs, unrelated, noise };
+    if kinship.unrelated.iter().filter(|&&unrelated| unrelated).count() < samples.min(MIN_UNRELATED) {
+        kinship.unrelated.fill(true);
+        verdict = Verdict::TooFewUnrelated;
     }
-    Ok(Relatives {
-        kinship: Kinship { pairs, unrelated },
-        cutoff: cutoff.typical,
-        verdict: Verdict::Separated,
-    })
+    for family in kinship.families() {
+        let own = median(family.iter().map(|&sample| variances[sample].inbreeding));
+        let represented = family.iter().filter(|&&sample| kinship.unrelated[sample]).count();
+        if family.len() >= REPRESENTATIVES && own > inbreeding + ISOLATED && own < variance::MAX_DRIFT {
+            let aside: Vec<usize> = family.into_iter().filter(|&sample| !kinship.unrelated[sample]).collect();
+            for place in counts::spaced(aside.len(), REPRESENTATIVES.saturating_sub(represented)) {
+                kinship.unrelated[aside[place]] = true;
+            }
+        }
+    }
+    Ok(Relatives { kinship, cutoff: cutoff.typical, verdict, samples: variances, inbreeding })
+}
+
+/// Each sample's noise over the typical one's; 1 where the difference is within `tolerance`.
+fn relative_noise(variances: &[SampleVariance], typical: f64, tolerance: f64) -> Vec<f64> {
+    let ratios = variances.iter().map(|sample| sample.noise.max(0.5) / typical.max(0.5));
+    let stands_out = |(ratio, sample): (f64, &SampleVariance)| {
+        if !sample.noise.is_nan() && ratio.ln().abs() > tolerance { ratio } else { 1.0 }
+    };
+    ratios.zip(variances).map(stands_out).collect()
+}
+
+impl Kinship {
+    /// Every sample but the duplicates: one of each clone stays.
+    pub fn one_of_each_clone(&self) -> Vec<bool> {
+        let duplicates = self.pairs.iter().filter(|pair| pair.kinship > RelatedPair::DUPLICATE);
+        unrelated_set(vec![true; self.samples.len()], &duplicates.copied().collect::<Vec<_>>())
+    }
+
+    /// The groups that chains of related pairs make, the largest first.
+    pub fn families(&self) -> Vec<Vec<usize>> {
+        let mut sets = UnionFind::new(self.samples.len());
+        for pair in &self.pairs {
+            sets.union(pair.samples[0], pair.samples[1]);
+        }
+        let mut groups = labels::members(&sets.into_labeling(), self.samples.len());
+        groups.retain(|group| group.len() > 1);
+        pick(&groups, &labels::largest_first(&groups))
+    }
 }
 
 /// Takes samples greedily, those with the fewest relatives first: both parents rather than their child.
-fn unrelated_set(samples: usize, pairs: &[RelatedPair]) -> Vec<bool> {
+fn unrelated_set(eligible: Vec<bool>, pairs: &[RelatedPair]) -> Vec<bool> {
+    let samples = eligible.len();
     let mut relatives = vec![Vec::new(); samples];
     for &RelatedPair { samples: [a, b], .. } in pairs {
         relatives[a].push(b);
@@ -123,7 +190,7 @@ fn unrelated_set(samples: usize, pairs: &[RelatedPair]) -> Vec<bool> {
     order.sort_by_key(|&sample| relatives[sample].len());
     let mut taken = vec![false; samples];
     for sample in order {
-        taken[sample] = !relatives[sample].iter().any(|&relative| taken[relative]);
+        taken[sample] = eligible[sample] && !relatives[sample].iter().any(|&relative| taken[relative]);
     }
     taken
 }

@@ -5,7 +5,6 @@
 //! few that are left on every variant.
 
 use std::{
-    borrow::Cow,
     cmp::Reverse,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
@@ -14,16 +13,16 @@ use rayon::prelude::*;
 
 use super::{
     super::sweep::{Band, Compared, block_variants, for_each_block, require, stripes},
-    king,
-    noise::Cutoff,
+    counts::{PairCounts, SampleCalls, panels_of},
+    cutoff::Cutoff,
 };
 use crate::{
     Memory, Progress, Result,
-    data::{Distances, Genotypes, RelatedPair, wording::count},
+    data::{Distances, Genotypes, RelatedPair, stats::mean, wording::count},
     kernel::{
         Width,
         genotypes::{
-            Overlap, OverlapTile, Panels, SamplePicker, allele_counts, any_related, compare_pair,
+            Overlap, OverlapTile, PANEL, Panels, SamplePicker, allele_counts, any_related, compare_pair,
             compare_panels,
         },
     },
@@ -35,13 +34,44 @@ const FIRST_LOOK_VARIANTS: std::ops::RangeInclusive<usize> = 1024..=8192;
 /// The pairs that may pass the screen: this many for each sample, and never under a million.
 const PAIRS_PER_SAMPLE: usize = 100;
 
-/// Each variant's heterozygous calls, but no more than its frequency predicts: an excess suggests a paralogue.
-pub(super) fn information(genotypes: &Genotypes) -> Vec<u32> {
+/// The variants on which all pairs are first compared.
+pub(super) fn first_look(samples: usize) -> usize {
+    let (fewest, most) = FIRST_LOOK_VARIANTS.into_inner();
+    (FIRST_LOOK_CALLS / Distances::pairs(samples).max(1)).clamp(fewest, most).next_multiple_of(64)
+}
+
+/// The heterozygous calls that each variant's frequency predicts, less any surplus: that is a paralogue.
+fn information(genotypes: &Genotypes) -> Vec<u32> {
     genotypes.map_rows(|row| {
         let [two, _, one, none] =
             allele_counts(Width::widest(), row, genotypes.samples().len()).map(u64::from);
-        one.min(((2 * two + one) * (2 * none + one)).div_ceil(2 * (two + one + none).max(1))) as u32
+        let expected = ((2 * two + one) * (2 * none + one)).div_ceil(2 * (two + one + none).max(1));
+        expected.saturating_sub(one.saturating_sub(expected)) as u32
     })
+}
+
+/// Compares every pair of polyploids, or of samples with dosages.
+pub(super) fn among_bytes(
+    genotypes: &Genotypes,
+    cutoff: Cutoff,
+    memory: Memory,
+    progress: &dyn Progress,
+) -> Result<Vec<RelatedPair>> {
+    let (samples, variants) = (genotypes.samples().len(), Vec::from_iter(0..genotypes.variants().len()));
+    let job = format!("finding relatives among {}", count(samples, "sample"));
+    memory.require(SampleCalls::bytes(genotypes, variants.len()), job)?;
+    let calls = SampleCalls::new(genotypes, &variants);
+    progress.start(Distances::pairs(samples) as u64);
+    let of_band = |band: Band| {
+        let mut pairs = Vec::new();
+        for at in band.tiles() {
+            let tile = calls.compare(at);
+            pairs.extend(band.pairs(at).filter_map(|(pair, place)| cutoff.judge(pair, tile[place])));
+        }
+        progress.advance((Distances::pairs(band.0.end) - Distances::pairs(band.0.start)) as u64);
+        pairs
+    };
+    Ok(sorted(Band::all(0..samples).into_par_iter().rev().with_max_len(1).flat_map_iter(of_band).collect()))
 }
 
 pub(super) fn exhaustively(
@@ -55,7 +85,7 @@ pub(super) fn exhaustively(
     for rows in stripes(genotypes.samples().len()) {
         let bands = Compared::rows(genotypes, rows, progress);
         let overlaps = bands.par_iter().flat_map_iter(Compared::pairs);
-        pairs.par_extend(overlaps.filter_map(|(pair, overlap)| cutoff.judge(pair, overlap)));
+        pairs.par_extend(overlaps.filter_map(|(pair, overlap)| cutoff.judge(pair, overlap.into())));
         // A row of relatives.tsv takes several times as much as its pair.
         memory.require(
             6 * size_of_val(&pairs[..]) as u64,
@@ -68,16 +98,13 @@ pub(super) fn exhaustively(
 /// `None` if too many pairs pass the screen.
 pub(super) fn screened(
     genotypes: &Genotypes,
-    information: &[u32],
     cutoff: Cutoff,
     memory: Memory,
     progress: &dyn Progress,
 ) -> Result<Option<Vec<RelatedPair>>> {
     let samples = genotypes.samples().len();
-    let (fewest, most) = FIRST_LOOK_VARIANTS.into_inner();
-    let first =
-        (FIRST_LOOK_CALLS / Distances::pairs(samples).max(1)).clamp(fewest, most).next_multiple_of(64);
-    let best = best_spread(information, 4 * first);
+    let (first, information) = (first_look(samples), information(genotypes));
+    let best = best_spread(&information, 4 * first);
     memory.require(
         Panels::bytes(samples, best.len()),
         format!("finding relatives among {}", count(samples, "sample")),
@@ -86,27 +113,17 @@ pub(super) fn screened(
         [0..first, first..2 * first, 2 * first..4 * first].into_iter().filter(|look| look.start < best.len());
     let looks: Vec<Panels> =
         looks.map(|look| panels_of(genotypes, &best[look.start..look.end.min(best.len())])).collect();
-    let Some(candidates) = screen(&looks, samples, cutoff.lowest, progress) else { return Ok(None) };
+    // Every sample varies more at the screen's variants than at the average one, and most at the first look's.
+    let mean_of = |variants: &[usize]| mean(variants.iter().map(|&variant| information[variant].into()));
+    let gain =
+        mean_of(&best[..first.min(best.len())]) / mean(information.iter().map(|&x| x.into())).max(1e-9);
+    let mut excess = vec![[0.0; PANEL]; samples.div_ceil(PANEL)];
+    for (on_screen, &usual) in excess.as_flattened_mut().iter_mut().zip(cutoff.excess) {
+        *on_screen = (usual * if usual > 0.0 { gain } else { 1.0 }) as f32;
+    }
+    let Some(candidates) = screen(&looks, samples, &excess, cutoff.lowest, progress) else { return Ok(None) };
     drop(looks);
     Ok(Some(confirm(genotypes, &candidates, cutoff, progress)))
-}
-
-fn panels_of(genotypes: &Genotypes, variants: &[usize]) -> Panels {
-    // Scattered rows of a streamed file are copied, since each brings its neighbours into memory.
-    let row = |&variant: &usize| {
-        let row = genotypes.row(variant);
-        let row = if genotypes.is_streamed() { Cow::Owned(row.to_vec()) } else { Cow::Borrowed(row) };
-        genotypes.done_with(variant..variant + 1);
-        row
-    };
-    let rows: Vec<Cow<[u8]>> = variants.iter().map(row).collect();
-    let mut panels = Panels::default();
-    panels.load(
-        Width::widest(),
-        &rows.iter().map(Cow::as_ref).collect::<Vec<_>>(),
-        genotypes.samples().len(),
-    );
-    panels
 }
 
 /// The most informative variant of each of up to `wanted` stretches, best first.
@@ -121,14 +138,20 @@ fn best_spread(information: &[u32], wanted: usize) -> Vec<usize> {
     best
 }
 
-/// How far under the cutoff a pair may fall and stay in, times the root of its heterozygous calls.
+/// How far under the cutoff a pair may fall and stay in, times the root of its variance.
 /// Its standard error on that scale is about 0.45. On the fewest variants this allows two of those,
 /// since more would let in most tiles.
 fn slack(variants: usize) -> f64 {
     (0.9 * (variants as f64 / 1024.0).sqrt()).clamp(0.9, 1.8)
 }
 
-fn screen(looks: &[Panels], samples: usize, cutoff: f64, progress: &dyn Progress) -> Option<Vec<[usize; 2]>> {
+fn screen(
+    looks: &[Panels],
+    samples: usize,
+    excess: &[[f32; PANEL]],
+    cutoff: f64,
+    progress: &dyn Progress,
+) -> Option<Vec<[usize; 2]>> {
     let (width, limit, found) =
         (Width::widest(), (PAIRS_PER_SAMPLE * samples).max(1_000_000), AtomicUsize::new(0));
     let slacks: Vec<f64> =
@@ -139,16 +162,21 @@ fn screen(looks: &[Panels], samples: usize, cutoff: f64, progress: &dyn Progress
         for at in band.tiles().take_while(|_| found.load(Relaxed) <= limit) {
             compare_panels(width, &looks[0], at, &mut tile);
             let mut seen = 1;
-            while any_related(width, &tile, cutoff as f32, slacks[seen - 1] as f32) {
+            while any_related(
+                width,
+                &tile,
+                at.map(|panel| excess[panel]),
+                cutoff as f32,
+                slacks[seen - 1] as f32,
+            ) {
                 let Some(next) = looks.get(seen) else {
-                    let is_near = |overlap: Overlap| {
-                        king(overlap)
-                            > cutoff - slacks[seen - 1] / f64::from(overlap.fewer_heterozygous()).sqrt()
+                    let is_near = |&(pair, place): &([usize; 2], usize)| {
+                        let counts = PairCounts::from(tile.get(place));
+                        let excess = pair.map(|sample| excess.as_flattened()[sample].into());
+                        counts.kinship(excess) > cutoff - slacks[seen - 1] / counts.variance(excess).sqrt()
                     };
                     let before = candidates.len();
-                    candidates.extend(
-                        band.pairs(at).filter(|&(_, place)| is_near(tile.get(place))).map(|(pair, _)| pair),
-                    );
+                    candidates.extend(band.pairs(at).filter(is_near).map(|(pair, _)| pair));
                     found.fetch_add(candidates.len() - before, Relaxed);
                     break;
                 };
@@ -200,7 +228,7 @@ fn confirm(
         candidates
             .iter()
             .zip(counted)
-            .filter_map(|(&pair, (_, overlap))| cutoff.judge(pair, overlap))
+            .filter_map(|(&pair, (_, overlap))| cutoff.judge(pair, overlap.into()))
             .collect(),
     )
 }

@@ -53,7 +53,10 @@ pub fn probes(genotypes: &Genotypes) -> Genotypes {
     genotypes.select_variants(&good)
 }
 
-/// The r² that one distant pair in a thousand exceeds among `samples`; `None` if too few are distant.
+/// The r² that one distant pair in a thousand exceeds among `samples`; `None` if the probes are too few.
+///
+/// Where no pair is distant, every variant is compared with every other, and one in a thousand would
+/// remove most of them. The limit is then the highest r² among pairs half the data apart.
 pub(super) fn background_r2(
     probes: &Genotypes,
     samples: &[String],
@@ -83,6 +86,12 @@ pub(super) fn background_r2(
         far.map(|(_, other)| calls.r2(Width::widest(), other))
     };
     let mut r2: Vec<f64> = (0..loaded.len()).into_par_iter().flat_map_iter(with_earlier).collect();
-    let above = r2.len() / ONE_IN;
+    let mut above = r2.len() / ONE_IN;
+    if r2.len() < MIN_PAIRS {
+        let (first, second) = loaded.split_at(loaded.len() / 2);
+        let pairs = (0..second.len())
+            .flat_map(|later| first.iter().take(later + 1).map(move |earlier| (earlier, &second[later])));
+        (r2, above) = (pairs.map(|((_, a), (_, b))| a.r2(Width::widest(), b)).collect(), 0);
+    }
     Ok((r2.len() >= MIN_PAIRS).then(|| *r2.select_nth_unstable_by(above, |a, b| b.total_cmp(a)).1))
 }

@@ -86,8 +86,20 @@ pub fn filter(
     spill: SpillPolicy,
     progress: &dyn Progress,
 ) -> Result<(Genotypes, Quality)> {
+    filter_sparing(genotypes, params, &[], spill, progress)
+}
+
+/// As [`filter`], but the `spared` samples stay if they have any call.
+pub fn filter_sparing(
+    genotypes: &Genotypes,
+    params: &FilterParams,
+    spared: &[usize],
+    spill: SpillPolicy,
+    progress: &dyn Progress,
+) -> Result<(Genotypes, Quality)> {
     params.check()?;
-    let quality = Quality::of(&Census::of(genotypes, params, progress), params);
+    let mut quality = Quality::of(&Census::of(genotypes, params, progress), params);
+    spared.iter().for_each(|&sample| quality.kept[sample] |= quality.missing_rate[sample] < 1.0);
     let filtered = filter_part(genotypes, &quality, params, spill)?;
     if filtered.variants().is_empty() {
         return Err(filtered.removals.nothing_left(Unit::Variant));
@@ -173,9 +185,11 @@ fn best_of_each_locus(
     frequencies: &[Frequency],
 ) -> Vec<usize> {
     let locus = |variant: usize| genotypes.variants().locus(variant);
+    // Position 0 means that the place is not known, so that nothing is known to be near.
+    let mut best: Vec<usize> = candidates.extract_if(.., |&mut variant| locus(variant).1 == 0).collect();
     candidates.sort_by_key(|&variant| locus(variant));
     let merit = |&&variant: &&usize| (frequencies[variant].minor_count() > 0.0, frequencies[variant].called);
-    let (mut best, mut rest) = (Vec::new(), &candidates[..]);
+    let mut rest = &candidates[..];
     while let Some(&first) = rest.first() {
         let (contig, start) = locus(first);
         let last = (contig, start.saturating_add(LOCUS_LENGTH - 1));

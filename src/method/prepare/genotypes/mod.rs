@@ -11,6 +11,6 @@ mod window;
 
 pub use background::probes;
 pub use census::{Census, SampleCounts};
-pub use filter::{FilterParams, Quality, filter, filter_part};
+pub use filter::{FilterParams, Quality, filter, filter_part, filter_sparing};
 pub use prune::{Choice, PruneParams};
 pub use window::Window;
