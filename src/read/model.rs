@@ -1,6 +1,9 @@
 //! A saved model.
 
-use std::{io::Read, path::Path};
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+};
 
 use ndarray::ArrayD;
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
@@ -13,6 +16,11 @@ use crate::{
 
 const NOT_A_MODEL: &str =
     "this is not a popscape model; give the model.safetensors that `run` or `pca` wrote";
+
+/// The model file that `path` stands for: itself, or the one in it if it is a results folder.
+pub(crate) fn locate(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join("model.safetensors") } else { path.to_owned() }
+}
 
 /// Reads a model file.
 pub fn read(path: &Path) -> Result<Archive> {

@@ -19,7 +19,7 @@ use crate::{
     Error, Result,
     data::Sheet,
     pipeline::{Plan, StageKind},
-    read::{format::Format, table::TableFormat},
+    read::{self, format::Format, table::TableFormat},
 };
 
 pub const ANALYSIS: Analysis = Analysis {
@@ -65,8 +65,7 @@ impl Recipe for ProjectCommand {
     const ENDING: Ending = Ending::Figures;
 
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
-        let model =
-            if self.model.is_dir() { self.model.join("model.safetensors") } else { self.model.clone() };
+        let model = read::model::locate(&self.model);
         let (mut stage, paths) = (Project { model, ..self.project.clone() }, self.files.paths.clone());
         let with_samples = match self.files.format()? {
             Format::Genotypes => {

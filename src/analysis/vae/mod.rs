@@ -23,6 +23,7 @@ use crate::{
     data::Embedding,
     method::embed::vae::GenerateParams,
     pipeline::{Output, Plan, StageId, StageKind, Taken, View},
+    read,
     report::{Drawn, layout::cloud::Cloud},
 };
 
@@ -104,7 +105,7 @@ impl Recipe for VaeCommand {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Generation")]
 pub struct GenerateCommand {
-    /// The model.safetensors of a `vae` or `run` command
+    /// The model.safetensors of a `vae` or `run` command, or its folder
     #[arg(long, value_name = "FILE")]
     model: PathBuf,
     #[command(flatten)]
@@ -117,7 +118,8 @@ impl Recipe for GenerateCommand {
     const ENDING: Ending = Ending::Nothing;
 
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
-        plan.add("generated", Generate { model: self.model.clone(), params: self.params.clone() }, []);
+        let model = read::model::locate(&self.model);
+        plan.add("generated", Generate { model, params: self.params.clone() }, []);
         Ok(())
     }
 }
