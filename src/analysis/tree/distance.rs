@@ -5,7 +5,7 @@ use super::{
     notes,
 };
 use crate::{
-    Result,
+    Error, Result,
     data::{Distances, Leaves, wording::thousands},
     method::tree::{DistanceSource, MeasureParams, TreeMethod, TreeParams},
     pipeline::{Context, Stage},
@@ -64,6 +64,11 @@ impl MeasureDistances {
             source.require(2.0 * TreeMethod::Nj.matrices() - 1.0)?;
         }
         let distances = source.distances(context.runtime.progress)?.into_owned();
+        if let Some((a, b)) = distances.undefined_pair() {
+            return Err(Error::Data(format!(
+                "the distance between {a} and {b} is undefined or too great; look for huge values in the input"
+            )));
+        }
         notes::measure(&source, &self.measure, context);
         if groups.is_some() {
             notes::group_distances(&distances, source.measure, context);

@@ -127,6 +127,7 @@ impl Profiles {
             return Err(Error::Unsuitable("a tree needs at least two rows".into()));
         }
         let ProfileLinkage::Pairwise(linkage) = linkage else {
+            self.check_magnitude(metric)?;
             return Ok((mean_profile::mean_profile_linkage(self, metric, progress), None));
         };
         let by_mean_rows =
@@ -138,6 +139,16 @@ impl Profiles {
         memory.require(bytes as u64, self.matrix_description())?;
         let distances = self.distances(metric, memory, progress)?;
         Ok((agglomerate::linkage(&distances, linkage, progress)?, Some(distances)))
+    }
+
+    /// Refuses values whose summed differences could overflow, and so pass for undefined distances.
+    fn check_magnitude(&self, metric: Metric) -> Result<()> {
+        let widest = 2.0 * self.values.iter().fold(0.0, |largest: f64, x| largest.max(x.abs()));
+        let term = if metric == Metric::CityBlock { widest } else { widest * widest };
+        if metric.is_correlation() || term * self.weights.iter().sum::<f64>() <= f32::MAX.into() {
+            return Ok(());
+        }
+        Err(Error::Data("the distances are too great; look for huge values in the input".into()))
     }
 
     fn len(&self) -> usize {
