@@ -140,9 +140,10 @@ impl Table {
     }
 }
 
-/// Whether a spreadsheet would run this text. Such a cell is written behind an apostrophe, which
-/// our readers take off again. Labels such as `+/-` call nothing, and stay as they are.
+/// Whether a spreadsheet would take this text for a formula. Such a cell is written behind an
+/// apostrophe, which our readers take off again. A number or a lone sign stays as it is.
 pub fn looks_like_formula(text: &str) -> bool {
-    (text.starts_with('=') && text.len() > 1)
-        || (text.starts_with(['+', '-', '@']) && text.contains(['(', '|', '!']))
+    // Text that only looks guarded is guarded too, so that it is read back with its apostrophe.
+    let text = text.trim_start_matches('\'');
+    text.starts_with(['=', '+', '-', '@']) && text.len() > 1 && !text.parse().is_ok_and(f64::is_finite)
 }

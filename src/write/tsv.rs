@@ -23,13 +23,21 @@ pub fn push_number(line: &mut Vec<u8>, x: f64) {
 
 /// Appends text so that it stays one cell, and stays text in a spreadsheet.
 pub fn push_text(line: &mut Vec<u8>, text: &str) {
-    let guard = if looks_like_formula(text) { "'" } else { "" };
     if text.contains(['\t', '\n', '\r', '"']) {
-        line.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).as_bytes());
+        line.push(b'"');
+        push_guarded(line, &text.replace('"', "\"\""));
+        line.push(b'"');
     } else {
-        line.extend(guard.as_bytes());
-        line.extend(text.as_bytes());
+        push_guarded(line, text);
     }
+}
+
+/// Appends text, behind an apostrophe if a spreadsheet would take it for a formula.
+pub(super) fn push_guarded(line: &mut Vec<u8>, text: &str) {
+    if looks_like_formula(text) {
+        line.push(b'\'');
+    }
+    line.extend(text.as_bytes());
 }
 
 /// Writes `rows` lines of about `width` cells, which `push_line` formats on all threads.
@@ -83,7 +91,7 @@ mod tests {
             .numbers("x", [f64::NAN, -0.0, 0.125, -1_234_567.891_23]);
         let mut out = Vec::new();
         write(&mut out, &table).unwrap();
-        let expected = "sample\tx\n\"a\tb\"\tNA\n'=1+1\t0\n+/-\t0.125\n\"say \"\"x\"\"\"\t-1234567.8912\n";
+        let expected = "sample\tx\n\"a\tb\"\tNA\n'=1+1\t0\n'+/-\t0.125\n\"say \"\"x\"\"\"\t-1234567.8912\n";
         assert_eq!(String::from_utf8(out).unwrap(), expected);
     }
 }
