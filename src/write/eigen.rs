@@ -11,7 +11,7 @@ pub fn vectors(out: &mut dyn Write, pcs: &Embedding, eigenvalues: &[f64]) -> io:
     writeln!(out, "#IID\t{}", names.join("\t"))?;
     tsv::write_lines(out, pcs.samples.len(), pcs.shown, |line, sample| {
         // PLINK splits on any white space.
-        line.extend(pcs.samples[sample].replace(char::is_whitespace, "_").as_bytes());
+        tsv::push_guarded(line, &pcs.samples[sample].replace(char::is_whitespace, "_"));
         for (score, eigenvalue) in pcs.coordinates.row(sample).iter().zip(&eigenvalues[..pcs.shown]) {
             line.push(b'\t');
             tsv::push_number(line, score / eigenvalue.sqrt());
