@@ -54,7 +54,9 @@ fn parts_give_the_bytes_of_one_process() {
             .read_dir()
             .unwrap()
             .map(|file| file.unwrap().file_name().into_string().unwrap());
-        for name in names.filter(|name| name.contains('.') && name != "run.json") {
+        // The hidden list of files holds the checksum of run.json.
+        for name in names.filter(|name| name.contains('.') && name != "run.json" && name != ".popscape-files")
+        {
             assert!(
                 space.bytes(&format!("{whole}/{name}")) == space.bytes(&format!("{gathered}/{name}")),
                 "{name}"
