@@ -51,6 +51,11 @@ impl Cache {
         &self.folder
     }
 
+    /// Whether a run has made it.
+    pub fn exists(&self) -> bool {
+        self.folder.join(MARKER).exists()
+    }
+
     /// The bytes that the entries take.
     pub fn size(&self) -> u64 {
         entries(&self.folder).iter().map(|entry| entry.bytes).sum()
@@ -121,10 +126,10 @@ impl Cache {
             return Ok(());
         }
         if let Some(value) = value.filter(|value| value.is_worth_caching(self.limit.min(memory.0) / 4)) {
-            self.seal(key, "value", |out| value.encode(out).map_err(io::Error::other))?;
+            self.seal(key, "value", |out| encode(out, |out| value.encode(out)))?;
         }
         self.seal(key, "record", |out| {
-            postcard::to_io(&(record, sizes), &mut *out).map_err(io::Error::other)?;
+            encode(out, |out| postcard::to_io(&(record, sizes), out).map(drop))?;
             files.into_iter().try_for_each(|mut file| io::copy(&mut file, out).map(drop))
         })?;
         self.evict();
@@ -181,6 +186,36 @@ impl Cache {
                 let _ = fs::remove_file(entry.path);
             }
         }
+    }
+}
+
+/// Runs a postcard encoder. It calls any failed write a full buffer, so the true error is kept here.
+fn encode(
+    out: &mut dyn Write,
+    encoder: impl FnOnce(&mut dyn Write) -> postcard::Result<()>,
+) -> io::Result<()> {
+    let mut watched = WatchedWriter { out, failure: None };
+    encoder(&mut watched).map_err(|error| watched.failure.unwrap_or_else(|| io::Error::other(error)))
+}
+
+struct WatchedWriter<'a> {
+    out: &'a mut dyn Write,
+    failure: Option<io::Error>,
+}
+
+impl WatchedWriter<'_> {
+    fn keep(&mut self, error: io::Error) -> io::Error {
+        self.failure.insert(error).kind().into()
+    }
+}
+
+impl Write for WatchedWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.out.write(bytes).map_err(|error| self.keep(error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush().map_err(|error| self.keep(error))
     }
 }
 
