@@ -7,7 +7,7 @@ use crate::{
         Topic,
         wording::{count, some_of},
     },
-    pipeline::Run,
+    pipeline::{EarlierFiles, Run},
 };
 
 pub fn summary(run: &Run, out: &Path) -> String {
@@ -27,6 +27,7 @@ pub fn summary(run: &Run, out: &Path) -> String {
         section("Found", notes(Topic::Finding)),
         section("Worth a look", notes(Topic::Warning)),
         section("Skipped", skipped.collect()),
+        section("Earlier results in this folder", earlier_files(&run.earlier, out)),
         files(run, out),
     ]
     .concat()
@@ -37,6 +38,32 @@ fn section(title: &str, lines: Vec<String>) -> String {
     let items: String =
         lines.iter().enumerate().filter(is_first).map(|(_, line)| format!("  - {line}\n")).collect();
     if items.is_empty() { items } else { format!("{title}\n{items}\n") }
+}
+
+fn earlier_files(earlier: &EarlierFiles, out: &Path) -> Vec<String> {
+    let listed = |files: &[String]| {
+        // Figures come last, since few names are shown.
+        let (figures, others): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.contains('/'));
+        some_of(others.into_iter().chain(figures))
+    };
+    let mut lines = Vec::new();
+    if let Some(folder) = &earlier.set_aside_in {
+        lines.push(format!(
+            "Set aside in {}, being edited or another command's: {}",
+            out.join(folder).display(),
+            listed(&earlier.set_aside)
+        ));
+    }
+    if earlier.set_aside.iter().any(|file| file.ends_with(".html")) && !earlier.kept.is_empty() {
+        lines.push("For a report of the whole folder, repeat `popscape run` with the new flags.".to_owned());
+    }
+    if !earlier.kept.is_empty() {
+        lines.push(format!("Kept, though they may not match the new results: {}", listed(&earlier.kept)));
+    }
+    if !earlier.removed.is_empty() {
+        lines.push(format!("Removed what this command no longer writes: {}", listed(&earlier.removed)));
+    }
+    lines
 }
 
 fn files(run: &Run, out: &Path) -> String {
@@ -52,9 +79,6 @@ fn files(run: &Run, out: &Path) -> String {
         Some(report) => text += &format!(". Start with {}", out.join(report).display()),
         None if figures.is_empty() => text += &format!(": {}", others.join(", ")),
         None => text += &format!(": {}, figures/", others.join(", ")),
-    }
-    if !run.removed.is_empty() {
-        text += &format!("\nRemoved what an earlier run left there: {}", some_of(&run.removed));
     }
     if let Some(trouble) = &run.cache_trouble {
         text += &format!("\nThe cache was left out: {trouble}");

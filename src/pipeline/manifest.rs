@@ -5,7 +5,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs::{self, File},
-    io::{self, Read, Seek, SeekFrom, Write},
+    io,
     path::{Component, Path},
 };
 
@@ -13,8 +13,6 @@ use serde::{Deserialize, Serialize};
 
 use super::staging::Staging;
 use crate::{Error, Result};
-
-const FILE: &str = ".popscape-files";
 
 /// Our files, by their path within the results.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,33 +26,34 @@ pub struct Written {
 }
 
 impl Manifest {
+    pub const FILE: &str = ".popscape-files";
+
     /// The list in the results folder. Without one, no file there counts as ours.
     pub fn read(staging: &Staging) -> Self {
-        let text = fs::read(staging.destination(FILE)).unwrap_or_default();
+        let text = fs::read(staging.destination(Self::FILE)).unwrap_or_default();
         let mut manifest: Self = serde_json::from_slice(&text).unwrap_or_default();
-        manifest.0.retain(|name, _| {
-            let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-            stays_inside && staging.out().join(name).is_file()
-        });
+        manifest
+            .0
+            .retain(|name, _| Path::new(name).components().all(|part| matches!(part, Component::Normal(_))));
         manifest
     }
 
-    pub fn write(&self, staging: &Staging) -> Result<()> {
-        let (staged, destination) = (staging.path(FILE), staging.destination(FILE));
-        let write = || {
-            File::create(&staged)?.write_all(&serde_json::to_vec_pretty(self)?)?;
-            fs::rename(&staged, &destination)
-        };
-        write().map_err(Error::io(&destination))
+    /// Puts the list among the files that wait to be published.
+    pub fn stage(&self, staging: &Staging) -> Result<()> {
+        let json = serde_json::to_vec_pretty(self).map_err(io::Error::from);
+        staging.write(Self::FILE, &json.map_err(Error::io(staging.out()))?)
     }
 }
 
-/// Tells whether a file has changed. A very large one is judged by its length and both its ends.
+/// Tells whether a file has changed. We write only plain files, so a link has no fingerprint.
+///
+/// Release 0.1.0 took none of `run.json` and hashed only the ends of a file over 8 MiB. Those do not
+/// match, so such files count as edited and are safe.
 pub fn fingerprint(path: &Path) -> io::Result<String> {
-    const END: u64 = 4 << 20;
-    let mut file = File::open(path)?;
-    let (length, mut hasher) = (file.metadata()?.len(), blake3::Hasher::new());
-    hasher.update_reader((&file).take(END))?;
-    file.seek(SeekFrom::Start(length.saturating_sub(END).max(END)))?;
-    Ok(format!("{length}-{}", &hasher.update_reader(file)?.finalize().to_hex()[..16]))
+    let about = path.symlink_metadata()?;
+    if !about.is_file() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    let hash = blake3::Hasher::new().update_reader(File::open(path)?)?.finalize();
+    Ok(format!("{}-{}", about.len(), &hash.to_hex()[..16]))
 }

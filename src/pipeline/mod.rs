@@ -19,6 +19,7 @@ mod output;
 mod plan;
 mod plan_reader;
 mod plan_writer;
+mod publish;
 mod results;
 mod run;
 mod stage;
@@ -28,6 +29,7 @@ pub use self::{
     cache::Cache,
     executor::{Finished, Observer, Unobserved},
     plan::Plan,
+    publish::EarlierFiles,
     run::{Run, Settings, execute},
 };
 pub(crate) use self::{

@@ -1,7 +1,6 @@
 //! One run from start to end: check the plan, run its stages, write `run.json`, publish the files.
 
 use std::{
-    io::Write,
     path::{Path, PathBuf},
     sync::OnceLock,
     time::Instant,
@@ -10,12 +9,12 @@ use std::{
 use serde_json::json;
 
 use super::{
-    Cache, Finished, Observer, Plan,
+    Cache, EarlierFiles, Finished, Observer, Plan,
     executor::Executor,
     results::{RUN_FILE, Results, Staged},
     staging::Staging,
 };
-use crate::{Error, Memory, Result, data::Topic, kernel::Width, params::require};
+use crate::{Memory, Result, data::Topic, kernel::Width, params::require};
 
 /// Where and within what limits a plan runs. None of it changes a result.
 #[derive(Clone, Debug)]
@@ -24,13 +23,13 @@ pub struct Settings {
     pub out: PathBuf,
     /// What to put, with a dot, before each file name.
     pub prefix: Option<String>,
-    /// Whether a result may replace a file that popscape did not write.
+    /// Whether a result may replace any file but an input, with no copy set aside.
     pub overwrite: bool,
     /// The memory limit.
     pub memory: Memory,
     /// The cache, if any.
     pub cache: Option<Cache>,
-    /// The command's name. A run replaces all that the same command wrote in the folder before.
+    /// The command's name. A run replaces the unedited files that the same command wrote before.
     pub command: String,
     /// The command line, for `run.json`.
     pub arguments: Vec<String>,
@@ -58,8 +57,8 @@ pub struct Run {
     pub stages: Vec<Finished>,
     /// The files that it wrote, relative to the results folder.
     pub files: Vec<String>,
-    /// The stale files of earlier runs that it removed.
-    pub removed: Vec<String>,
+    /// What became of the results that were in the folder before.
+    pub earlier: EarlierFiles,
     /// Why the cache was not used or not filled, if so.
     pub cache_trouble: Option<String>,
     /// How long it took.
@@ -114,16 +113,14 @@ fn execute_staged(plan: &Plan, settings: &Settings, observer: &dyn Observer) -> 
     let mut run = Run {
         stages: crate::data::pick(&finished, &order),
         files: files.map(|file| staging.published_name(file)).collect(),
-        removed: Vec::new(),
+        earlier: EarlierFiles::default(),
         cache_trouble: cache
             .err()
             .or(cache_failure.get().map(|error| format!("it could not be written: {error}"))),
         seconds: start.elapsed().as_secs_f64(),
     };
-    let json = format!("{:#}\n", describe(plan, settings, &run)?);
-    let written = staging.create(RUN_FILE).and_then(|mut file| file.write_all(json.as_bytes()));
-    written.map_err(Error::io(&staging.destination(RUN_FILE)))?;
-    run.removed = results.publish(&staged)?;
+    run.earlier = results
+        .publish(&staged, |earlier| Ok(format!("{:#}\n", describe(plan, settings, &run, earlier)?)))?;
     Ok(run)
 }
 
@@ -138,7 +135,12 @@ fn usable<'a>(cache: &'a Cache, out: &Path) -> std::result::Result<&'a Cache, St
 }
 
 /// The content of `run.json`.
-fn describe(plan: &Plan, settings: &Settings, run: &Run) -> Result<serde_json::Value> {
+fn describe(
+    plan: &Plan,
+    settings: &Settings,
+    run: &Run,
+    earlier: &EarlierFiles,
+) -> Result<serde_json::Value> {
     let stage = |(step, finished): (usize, &Finished)| {
         let (step, record) = (&plan.steps[step], &finished.record);
         let notes = |topic: Topic| record.notes.iter().filter(move |note| note.topic == topic);
@@ -165,6 +167,7 @@ fn describe(plan: &Plan, settings: &Settings, run: &Run) -> Result<serde_json::V
         "seconds": (run.seconds * 1e3).round() / 1e3,
         "inputs": plan.input_files(),
         "files": run.files,
+        "earlier": earlier,
         "stages": plan.order().into_iter().zip(&run.stages).map(stage).collect::<Result<Vec<_>>>()?,
     }))
 }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io,
+    io::{self, Write},
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},
 };
@@ -13,19 +13,21 @@ use crate::{Error, Result};
 
 const LOCK: &str = ".lock";
 
-/// The staging folders of this process.
-static ACTIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+/// The staging folders of this process, each with the lock that tells other runs that it is in use.
+/// A lock is closed before its folder is removed, since NFS cannot remove an open file.
+static ACTIVE: Mutex<Vec<(PathBuf, File)>> = Mutex::new(Vec::new());
 
 /// Holds off [`abandon_runs`] for as long as it lives.
-pub fn uninterrupted() -> MutexGuard<'static, Vec<PathBuf>> {
+pub fn uninterrupted() -> MutexGuard<'static, Vec<(PathBuf, File)>> {
     ACTIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Removes the unfinished files of every run and ends the process, for a signal handler.
 /// A run that is moving its results into place finishes that first.
 pub fn abandon_runs(exit_code: i32) -> ! {
-    let active = uninterrupted();
-    for folder in active.iter() {
+    let mut active = uninterrupted();
+    for (folder, lock) in active.drain(..) {
+        drop(lock);
         let _ = fs::remove_dir_all(folder);
     }
     std::process::exit(exit_code)
@@ -33,8 +35,6 @@ pub fn abandon_runs(exit_code: i32) -> ! {
 
 pub struct Staging {
     folder: TempDir,
-    /// Held while this process lives, which tells later runs that the folder is in use.
-    _lock: File,
     out: PathBuf,
     /// What `--prefix` puts before each file name, with its dot.
     prefix: String,
@@ -55,9 +55,11 @@ impl Staging {
             Ok((folder, lock))
         };
         let mut active = uninterrupted();
-        let (folder, lock) = create().map_err(|error: io::Error| Error::io(out)(error.kind().into()))?;
-        active.push(folder.path().to_owned());
-        Ok(Self { folder, _lock: lock, out: out.to_owned(), prefix })
+        // A run that starts beside this one may remove the folder while it is still empty.
+        let created = create().or_else(|_: io::Error| create()).or_else(|_| create());
+        let (folder, lock) = created.map_err(|error| Error::io(out)(error.kind().into()))?;
+        active.push((folder.path().to_owned(), lock));
+        Ok(Self { folder, out: out.to_owned(), prefix })
     }
 
     pub fn folder(&self) -> &Path {
@@ -94,6 +96,13 @@ impl Staging {
         File::create_new(path)
     }
 
+    /// Stages a whole file.
+    pub fn write(&self, file: &str, content: &[u8]) -> Result<()> {
+        self.create(file)
+            .and_then(|mut out| out.write_all(content))
+            .map_err(Error::io(&self.destination(file)))
+    }
+
     pub fn discard(&self, files: &[String]) {
         for file in files {
             let _ = fs::remove_file(self.path(file));
@@ -103,21 +112,17 @@ impl Staging {
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        uninterrupted().retain(|folder| folder != self.folder.path());
+        uninterrupted().retain(|(folder, _)| folder != self.folder.path());
     }
 }
 
 /// Removes what killed runs have left.
 fn remove_abandoned(out: &Path, stem: &str) {
-    for entry in out.read_dir().into_iter().flatten().flatten() {
-        let is_unlocked = || {
-            File::options()
-                .write(true)
-                .open(entry.path().join(LOCK))
-                .is_ok_and(|lock| lock.try_lock().is_ok())
-        };
-        if entry.file_name().to_string_lossy().starts_with(stem) && is_unlocked() {
-            let _ = fs::remove_dir_all(entry.path());
-        }
+    let entries = out.read_dir().into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(stem)) {
+        let lock = File::options().write(true).open(entry.path().join(LOCK));
+        let is_abandoned = lock.is_ok_and(|lock| lock.try_lock().is_ok());
+        // A folder in use holds its lock file, so an empty one can go too.
+        let _ = if is_abandoned { fs::remove_dir_all(entry.path()) } else { fs::remove_dir(entry.path()) };
     }
 }
