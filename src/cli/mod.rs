@@ -4,6 +4,7 @@ mod bars;
 mod command;
 mod options;
 mod reference;
+mod signals;
 mod summary;
 mod terminal;
 

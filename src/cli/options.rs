@@ -5,7 +5,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 use bytesize::ByteSize;
 use clap::Args;
 
-use super::{bars::Bars, summary::summary, terminal};
+use super::{bars::Bars, signals, summary::summary, terminal};
 use crate::{
     Error, Memory, Result,
     pipeline::{self, Cache, Observer, Plan, Settings, Unobserved},
@@ -21,7 +21,7 @@ pub struct JobOptions {
     /// Put NAME and a dot before each file name, so that runs can share a folder
     #[arg(long, value_name = "NAME", help_heading = "Output")]
     prefix: Option<String>,
-    /// Let results replace files that popscape did not write
+    /// Let results replace any file but an input, and set no copy aside
     #[arg(long, help_heading = "Output")]
     overwrite: bool,
     /// Print nothing but errors; run.json still holds every message
@@ -32,7 +32,7 @@ pub struct JobOptions {
     /// Threads to use [default: SLURM_CPUS_PER_TASK, then OMP_NUM_THREADS, then all cores]
     #[arg(short, long, value_name = "N", help_heading = "Running")]
     threads: Option<NonZeroUsize>,
-    /// The most memory to use, such as 500MB or 8GB [default: the machine's]
+    /// The most memory to use, such as 500MB or 8GB [default: the machine's, or the job's limit]
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Running")]
     memory: Option<u64>,
     /// Keep stage results for later runs, as `run` does unasked
@@ -88,8 +88,7 @@ impl JobOptions {
         pool.map_err(|error| {
             Error::Data(format!("the threads could not be started: {error}; try fewer --threads"))
         })?;
-        // Without the handler an interrupted run leaves only a hidden folder, which the next removes.
-        let _ = ctrlc::try_set_handler(|| pipeline::abandon_runs(130));
+        signals::clean_up_on_signals();
 
         let caches =
             !self.no_cache && (command == "run" || self.cache || self.cache_folder.cache_dir.is_some());
@@ -103,7 +102,17 @@ impl JobOptions {
             arguments: std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect(),
         };
         let observer: &dyn Observer = if self.quiet { &Unobserved } else { &Bars::default() };
-        let run = pipeline::execute(&plan, &settings, observer)?;
+        let new_cache = settings.cache.as_ref().filter(|cache| !cache.exists());
+        let run = pipeline::execute(&plan, &settings, observer);
+        // A run that fails leaves data there too.
+        if let Some(cache) = new_cache.filter(|cache| cache.exists() && !self.quiet) {
+            terminal::say(&format!(
+                "Made a cache in {}, which keeps a copy of your data to speed up reruns. \
+                 `popscape cache clear` empties it, and --no-cache does without.\n",
+                cache.folder().display()
+            ));
+        }
+        let run = run?;
         if !self.quiet {
             terminal::say(&summary(&run, &settings.out));
         }
@@ -119,5 +128,6 @@ impl JobOptions {
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, NonZeroUsize::get)
             .min(MAX_THREADS)
+            .min(crate::memory::max_threads())
     }
 }
