@@ -133,3 +133,24 @@ fn the_cache_stays_out_of_the_results_and_of_the_users_files() {
     assert_eq!(entries(&workspace, "mine"), [workspace.path("mine/notes.value")]);
     assert_eq!(fs::read_dir(workspace.path("mine")).unwrap().count(), 1);
 }
+
+#[test]
+fn the_run_that_makes_the_cache_says_so_even_if_it_fails() {
+    let workspace = with_small_cohort();
+    assert!(run(&workspace, &["-o", "out"]).contains("Made a cache in .popscape"));
+    assert!(!run(&workspace, &["-o", "out"]).contains("Made a cache"));
+
+    workspace.write("cut.vcf", &workspace.bytes("in.vcf")[..2000]);
+    let said = workspace.exits(1, &["run", "cut.vcf", "--cache-dir", "other", "-o", "out"]);
+    assert!(said.contains("Made a cache in other"), "{said}");
+}
+
+/// A limit on file size fails writes as a full disk does. The genotypes overflow the write buffer.
+#[cfg(unix)]
+#[test]
+fn a_full_cache_disk_is_reported_as_the_system_put_it() {
+    let workspace = super::with_cohort(16_000);
+    let script = "trap '' XFSZ; ulimit -f 200; exec \"$0\" distance in.vcf --cache -t 1 -o out";
+    let (code, said) = super::in_shell(&workspace, script);
+    assert!(code == Some(0) && said.contains("could not be written: File too large"), "{said}");
+}

@@ -1,6 +1,6 @@
 use std::fs;
 
-use super::{assert_same_files, contents, seven_taxa, with_small_cohort};
+use super::{assert_nothing_hidden_is_left, assert_same_files, contents, seven_taxa, with_small_cohort};
 use crate::support::Workspace;
 
 #[test]
@@ -20,16 +20,11 @@ fn a_rerun_removes_our_stale_files_and_none_of_the_users() {
 }
 
 #[test]
-fn commands_share_a_folder_until_one_outdates_another() {
-    let workspace = with_small_cohort();
-    workspace.run(&["cluster", "in.vcf", "-o", "out"]);
-    workspace.run(&["tree", "in.vcf", "-o", "out"]);
-    workspace.run(&["pca", "in.vcf", "-o", "out"]);
-    assert!(workspace.path("out/clusters.tsv").exists() && workspace.path("out/nj.nwk").exists());
-
-    workspace.run(&["pca", "in.vcf", "--min-maf", "0.4", "-o", "out"]);
-    assert!(!workspace.path("out/clusters.tsv").exists(), "those clusters were of other PCs");
-    assert!(workspace.path("out/nj.nwk").exists());
+fn an_empty_staging_folder_is_cleared_away() {
+    let workspace = Workspace::new();
+    fs::create_dir_all(workspace.path("out/.popscape-unfinished-abcdef")).unwrap();
+    workspace.run(&["tree", &seven_taxa(), "-o", "out"]);
+    assert_nothing_hidden_is_left(&workspace, "out");
 }
 
 #[test]
@@ -76,6 +71,7 @@ mod unix {
     use std::process::Command;
 
     use super::*;
+    use crate::pipeline::in_shell;
 
     const PROGRAM: &str = env!("CARGO_BIN_EXE_popscape");
 
@@ -86,37 +82,33 @@ mod unix {
         workspace.run(&["distance", "in.vcf", "-o", "out"]);
         let before = contents(&workspace, "out");
         let script = "trap '' XFSZ; ulimit -f 16; exec \"$0\" distance in.vcf --distance euclidean -o out";
-        let output = Command::new("sh")
-            .current_dir(workspace.path(""))
-            .args(["-c", script, PROGRAM])
-            .output()
-            .unwrap();
-        assert_eq!(output.status.code(), Some(1));
-        assert!(String::from_utf8_lossy(&output.stderr).contains("out/distance.phy"));
+        let (code, said) = in_shell(&workspace, script);
+        assert!(code == Some(1) && said.contains("out/distance.phy"), "{said}");
         assert!(contents(&workspace, "out") == before);
     }
 
     #[cfg(target_os = "linux")]
     #[test]
-    fn an_interrupt_leaves_no_file() {
-        let workspace = Workspace::new();
-        // Tests that run in the background inherit an ignored interrupt, which popscape respects.
-        let mut command = Command::new("env");
-        command.args(["--default-signal", PROGRAM]);
-        let mut child = command
-            .current_dir(workspace.path(""))
-            .args(["pca", "-", "-o", "out"])
-            .stdin(std::process::Stdio::piped())
-            .spawn()
-            .unwrap();
-        let _open_input = child.stdin.take();
-        let files = || fs::read_dir(workspace.path("out")).into_iter().flatten().count();
-        while files() == 0 && child.try_wait().unwrap().is_none() {
-            std::thread::yield_now();
+    fn an_interrupt_leaves_no_file_even_under_nohup() {
+        for (ignored, signal) in [(&[][..], "INT"), (&["--ignore-signal=HUP"], "TERM")] {
+            let workspace = Workspace::new();
+            let mut child = crate::pipeline::waiting_for_input(&workspace, ignored);
+            let _open_input = child.stdin.take();
+            in_shell(&workspace, &format!("kill -{signal} {}", child.id()));
+            assert_eq!(child.wait().unwrap().code(), Some(130), "{signal}");
+            assert_eq!(fs::read_dir(workspace.path("out")).unwrap().count(), 0);
         }
-        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-        assert_eq!(child.wait().unwrap().code(), Some(130));
-        assert_eq!(files(), 0);
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_run_under_nohup_outlives_its_terminal() {
+        use std::io::Write;
+        let workspace = with_small_cohort();
+        let mut child = crate::pipeline::waiting_for_input(&workspace, &["--ignore-signal=HUP"]);
+        in_shell(&workspace, &format!("kill -HUP {}", child.id()));
+        child.stdin.take().unwrap().write_all(&workspace.bytes("in.vcf")).unwrap();
+        assert!(child.wait().unwrap().success());
     }
 
     #[test]
