@@ -105,7 +105,7 @@ mod unix {
         command.args(["--default-signal", PROGRAM]);
         let mut child = command
             .current_dir(workspace.path(""))
-            .args(["pca", "-", "-o", "out"])
+            .args(["pca", "-", "--format", "genotypes", "-o", "out"])
             .stdin(std::process::Stdio::piped())
             .spawn()
             .unwrap();
