@@ -32,7 +32,7 @@ impl Sheet {
             let (groups, known) = (Groups::from_cells(&cells).names, cells.iter().flatten().count());
             let is_numeric = groups.iter().all(|group| group.parse::<f64>().is_ok());
             match TELLING.iter().position(|telling| name.eq_ignore_ascii_case(telling)) {
-                _ if groups.len() < 2 => None,
+                _ if groups.len() < 2 || groups.len() == known => None,
                 Some(place) => Some(place),
                 None if 3 * groups.len() > 2 * known => None,
                 None if TELLING.iter().any(|telling| name.to_lowercase().contains(telling)) => {

@@ -1,11 +1,14 @@
 //! Telling what kind of data a file holds, from its content.
 
 use std::{
-    io::Read,
+    io::IsTerminal,
     path::{Path, PathBuf},
 };
 
-use super::open;
+use super::{
+    alignment, foreign, open,
+    table::{self, market, workbook},
+};
 use crate::{Error, Result};
 
 /// The kinds of input.
@@ -15,7 +18,7 @@ pub enum Format {
     Genotypes,
     /// A table of measurements, such as gene expression.
     Table,
-    /// Aligned FASTA.
+    /// An alignment in FASTA or PHYLIP.
     Alignment,
     /// A PHYLIP matrix or a labelled square table.
     Distances,
@@ -40,19 +43,23 @@ pub fn is_scattered(path: &Path) -> bool {
     !open::is_stream(path) && head().is_some_and(|(head, _)| head == SCATTER_MAGIC.as_bytes())
 }
 
-/// The kind of data in a file. A pipe cannot be looked into, and is taken for genotypes.
+/// The kind of data in a file, a pipe or a 10x folder.
 pub fn detect(path: &Path) -> Result<Format> {
-    if open::is_stream(path) || plink_fileset(path).is_some() || is_scattered(path) {
+    if plink_fileset(path).is_some() || is_scattered(path) {
         return Ok(Format::Genotypes);
     }
-    let mut head = Vec::new();
-    let outcome = open::text(path)?.take(1 << 16).read_to_end(&mut head);
-    // Damage further on is left to the format's reader, which can say where it is.
+    // `popscape plan -` has no input yet, and must not wait for a keyboard.
+    let is_typed = path == Path::new("-") && std::io::stdin().is_terminal();
+    let head = if is_typed { Vec::new() } else { open::head(&market::matrix_file(path)?, 1 << 16)? };
     if head.trim_ascii().is_empty() {
-        outcome.map_err(Error::io(path))?;
-        return Err(Error::in_file(path, "the file is empty"));
+        let empty = Error::in_file(path, "the file is empty");
+        return if open::is_stream(path) { Ok(Format::Genotypes) } else { Err(empty) };
     }
-    Ok(of_text(&String::from_utf8_lossy(&head)))
+    let format = of_text(&String::from_utf8_lossy(&head));
+    if format != Format::Genotypes && !workbook::is_workbook(&head) {
+        foreign::refuse(path, &head)?;
+    }
+    Ok(format)
 }
 
 fn of_text(head: &str) -> Format {
@@ -65,7 +72,7 @@ fn of_text(head: &str) -> Format {
     };
     if first.starts_with("BCF\x02") || lines.iter().any(is_vcf_line) {
         Format::Genotypes
-    } else if first.starts_with('>') {
+    } else if first.starts_with('>') || alignment::is_phylip(&lines) {
         Format::Alignment
     } else if first.parse::<u64>().is_ok() || is_labelled_square(&lines) {
         Format::Distances
@@ -74,13 +81,19 @@ fn of_text(head: &str) -> Format {
     }
 }
 
-/// Whether the first row is named like the first column, with a zero where they meet.
+/// Whether the first row is named like the first column, with a zero or a gap where they meet.
 fn is_labelled_square(lines: &[&str]) -> bool {
     let cells = |line: &str| -> Vec<String> {
         line.split(['\t', ',', ';']).take(2).map(|cell| cell.trim().trim_matches('"').to_owned()).collect()
     };
     let [header, row, ..] = lines else { return false };
-    matches!(&cells(row)[..], [name, diagonal] if cells(header).contains(name) && diagonal.parse() == Ok(0.0))
+    let is_zero =
+        |cell: &String| cell.replace(',', ".").parse() == Ok(0.0) || cell == "-" || table::is_missing(cell);
+    let first_row = cells(row);
+    first_row[0].contains(char::is_alphanumeric)
+        && cells(header).len() > 1
+        && cells(header).contains(&first_row[0])
+        && first_row[1..].iter().all(is_zero)
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 pub mod alignment;
 pub mod distances;
+mod foreign;
 pub mod format;
 pub mod genotypes;
 pub mod model;

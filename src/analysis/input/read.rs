@@ -9,7 +9,7 @@ use crate::{
     read,
 };
 
-/// Reads aligned FASTA.
+/// Reads an alignment in FASTA or PHYLIP.
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[command(next_help_heading = "Alignments")]
@@ -24,7 +24,7 @@ pub struct ReadAlignment {
 
 impl Stage for ReadAlignment {
     const KIND: &str = "read-alignment";
-    const ABOUT: &str = "Read aligned FASTA";
+    const ABOUT: &str = "Read an alignment in FASTA or PHYLIP";
     type Inputs<'a> = ();
     type Output = Alignment;
 

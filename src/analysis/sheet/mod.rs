@@ -12,7 +12,10 @@ use crate::{
         wording::{count, some_of},
     },
     pipeline::{Context, Output, Plan, Stage, StageId, StageKind, Taken, one_of},
-    read::{sheet, table::Grid},
+    read::{
+        sheet,
+        table::{Grid, Orientation, TableFormat},
+    },
 };
 
 pub const ANALYSIS: Analysis = Analysis { stages: &[StageKind::of::<JoinSheet>()], ..Analysis::NONE };
@@ -57,8 +60,9 @@ impl Stage for JoinSheet {
             Described::Table(table) => (&table.samples[..], &table.sample_annotations.columns[..]),
             Described::Samples(samples) => (samples, &[][..]),
         };
-        let mut columns =
-            self.samples.as_ref().map(|path| join(path, samples, context)).transpose()?.unwrap_or_default();
+        let genes = if let Described::Table(table) = described { &table.genes[..] } else { &[] };
+        let joined = self.samples.as_ref().map(|path| join(path, samples, genes, context));
+        let mut columns = joined.transpose()?.unwrap_or_default();
         for (name, cells) in annotations {
             columns.columns.push((columns.unused_name(name), cells.clone()));
         }
@@ -91,6 +95,14 @@ impl JoinSheet {
         has_sheet.then(|| plan.add("sheet", self.clone(), [read]))
     }
 
+    /// `format`, with the samples in rows if it leaves that open and the sheet names the rows of `tables`.
+    pub fn orient(&self, format: &TableFormat, tables: &[PathBuf]) -> TableFormat {
+        let names_rows =
+            || self.samples.iter().zip(tables).any(|(path, table)| sheet::names_rows(path, table));
+        let samples_in = format.samples_in.or_else(|| names_rows().then_some(Orientation::Rows));
+        TableFormat { samples_in, ..format.clone() }
+    }
+
     fn group_column(&self, sheet: &Sheet) -> Result<Option<String>> {
         let Some(wanted) = &self.group_by else { return Ok(sheet.likely_group_column().map(str::to_owned)) };
         let names: Vec<&str> = sheet.columns.columns.iter().map(|(name, _)| name.as_str()).collect();
@@ -108,8 +120,17 @@ impl JoinSheet {
     }
 }
 
-fn join(path: &Path, samples: &[String], context: &mut Context) -> Result<Table> {
-    let sheet::Joined { columns, absent, strays } = sheet::join(&Grid::read(path)?, samples)?;
+fn join(path: &Path, samples: &[String], genes: &[String], context: &mut Context) -> Result<Table> {
+    let grid = Grid::read(path)?;
+    let joined = sheet::join(&grid, samples).map_err(|error| match sheet::join(&grid, genes) {
+        Ok(joined) if 2 * joined.absent.len() < genes.len() => Error::in_file(
+            path,
+            "this sheet names what were read as the table's genes; say where the samples are with --samples-in",
+        ),
+        _ => error,
+    })?;
+    tell_changes(&joined, context);
+    let sheet::Joined { columns, absent, strays, .. } = joined;
     if !absent.is_empty() {
         let names = sheet::with_near_matches(&absent, &strays);
         context.warning(format!("The sheet has no row for {}: {names}.", count(absent.len(), "sample")));
@@ -130,4 +151,34 @@ fn join(path: &Path, samples: &[String], context: &mut Context) -> Result<Table>
         }
     }
     Ok(columns)
+}
+
+/// Says what was not taken as the sheet has it.
+fn tell_changes(joined: &sheet::Joined, context: &mut Context) {
+    if !joined.respelled.is_empty() {
+        context.finding(format!(
+            "The sheet spells the names of {} otherwise, and was joined one to one: {}.",
+            count(joined.respelled.len(), "sample"),
+            some_of(joined.respelled.iter().map(|[sample, name]| format!("{sample} as {name}")))
+        ));
+    }
+    if !joined.disagreeing.is_empty() {
+        context.warning(format!(
+            "Some samples have several rows in the sheet, and get no value where those disagree: {}.",
+            some_of(&joined.disagreeing)
+        ));
+    }
+    if !joined.faults.is_empty() {
+        context.warning(format!(
+            "Took {} of the sheet as missing: {}.",
+            count(joined.faults.len(), "cell"),
+            some_of(joined.faults.iter().map(|[column, cell]| format!("{cell} in `{column}`")))
+        ));
+    }
+    for [column, word] in &joined.not_quantities {
+        context.warning(format!(
+            "The sheet's column `{column}` counts as labels, since `{word}` is not clearly a number; \
+             if it is a quantity, write plain numbers and NA."
+        ));
+    }
 }

@@ -33,11 +33,11 @@ impl Stage for ReadTable {
     type Output = Features;
 
     fn files(&self) -> Vec<PathBuf> {
-        self.paths.clone()
+        self.paths.iter().flat_map(|path| table::files_of(path)).collect()
     }
 
     fn run(&self, (): Self::Inputs<'_>, context: &mut Context) -> Result<Features> {
-        let (table, remarks) = table::read(&self.paths, &self.format)?;
+        let (table, remarks) = table::read_within(&self.paths, &self.format, context.runtime.memory)?;
         self.tell_shape(&table, &remarks, context);
         tell_remarks(&remarks, context);
         context.sample_columns(Table::of_samples(&table.samples));
@@ -65,11 +65,36 @@ impl ReadTable {
 }
 
 fn tell_remarks(remarks: &Remarks, context: &mut Context) {
+    if !remarks.tools.is_empty() {
+        context.decision(
+            format!("Recognised the columns of {}.", remarks.tools.join(" and ")),
+            "--sample-columns",
+        );
+    }
     if !remarks.annotations.is_empty() {
         context.decision(
             format!("Kept as annotations, not data: {}.", some_of(&remarks.annotations)),
-            "--annotations",
+            "--sample-columns",
         );
+    }
+    if !remarks.unknown_annotations.is_empty() {
+        context.warning(format!(
+            "--annotations names no column of the table: {}.",
+            some_of(&remarks.unknown_annotations)
+        ));
+    }
+    if remarks.decoys > 0 {
+        context.finding(format!("Left out {} marked as decoy or contaminant.", count(remarks.decoys, "row")));
+    }
+    if remarks.other_features > 0 {
+        context.finding(format!(
+            "Left out {} of another type than Gene Expression.",
+            count(remarks.other_features, "feature")
+        ));
+    }
+    if remarks.unnamed {
+        context
+            .warning("The matrix lacks features.tsv or barcodes.tsv beside it, so numbers serve as names.");
     }
     if remarks.headerless {
         context.finding("There is no header line, so samples are named after their files.");

@@ -4,7 +4,10 @@ use std::{io::Read, path::Path};
 
 use rayon::prelude::*;
 
-use crate::{Error, Result, read::open::Stream};
+use crate::{
+    Error, Result,
+    read::open::{self, Stream},
+};
 
 /// Stretches begin small, for small files, and grow to the larger size.
 const FIRST_STRETCH: usize = 8 << 10;
@@ -49,9 +52,29 @@ impl<'a> Line<'a> {
         &self.text[start..self.values_at]
     }
 
+    /// Strict PHYLIP gives a name ten columns, and the first distance may touch it. That is told from
+    /// a long name such as `GCF_000005845.2` by having several decimals, as many as the next distance.
+    pub fn split_strict_name(&mut self) {
+        const WIDTH: usize = 10;
+        let decimals = |word: &[u8]| word.iter().rev().position(|&byte| byte == b'.');
+        let Some(word) = self.text.get(WIDTH..self.values_at) else { return };
+        let next = self.text[self.values_at..].trim_ascii_start();
+        let is_like_next = next.is_empty() || decimals(word) == decimals(&next[..word_length(next)]);
+        let is_long = decimals(word) > Some(1) || (word.len() == 3 && !self.text[WIDTH - 1].is_ascii_digit());
+        let touches = !self.text[WIDTH - 1].is_ascii_whitespace() && decimals(word).is_some();
+        if let Some((value, _)) = number_at_start(word).filter(|&(_, length)| length == word.len())
+            && touches
+            && is_like_next
+            && is_long
+        {
+            self.values.insert(0, value);
+            self.values_at = WIDTH;
+        }
+    }
+
     /// What stands before the values.
     pub fn name(&self) -> String {
-        String::from_utf8_lossy(self.text[..self.values_at].trim_ascii()).into_owned()
+        open::into_string(self.text[..self.values_at].trim_ascii().to_vec())
     }
 }
 

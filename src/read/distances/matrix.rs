@@ -21,6 +21,8 @@ pub enum Shape {
     Square,
     Lower,
     LowerWithDiagonal,
+    Upper,
+    UpperWithDiagonal,
 }
 
 impl Shape {
@@ -30,7 +32,13 @@ impl Shape {
             Self::Square => items,
             Self::Lower => row,
             Self::LowerWithDiagonal => row + 1,
+            Self::Upper => items.saturating_sub(row + 1),
+            Self::UpperWithDiagonal => items - row,
         }
+    }
+
+    pub fn is_upper(self) -> bool {
+        matches!(self, Self::Upper | Self::UpperWithDiagonal)
     }
 }
 
@@ -69,11 +77,20 @@ impl<'a> Matrix<'a> {
     }
 
     /// Adds the next rows, each of which has the number of cells that its shape asks for.
-    pub fn add(&mut self, rows: Vec<DistanceRow>, shape: Shape) -> Result<()> {
+    pub fn add(&mut self, mut rows: Vec<DistanceRow>, shape: Shape) -> Result<()> {
         let first = self.filled;
+        for (row, index) in rows.iter_mut().zip(first..) {
+            if shape.is_upper() {
+                let lacking = self.distances.names.len() - row.cells.len();
+                row.cells.splice(..0, std::iter::repeat_n(0.0, lacking));
+            }
+            if let Some(own) = row.cells.get_mut(index).filter(|own| own.is_nan()) {
+                *own = 0.0;
+            }
+        }
         if self.fault.is_none() {
             let mut lower = self.distances.rows_mut();
-            if shape == Shape::Square {
+            if shape == Shape::Square || shape.is_upper() {
                 mirror(&rows, first, &mut lower);
             }
             let batch = lower[first..].par_iter_mut().zip(&rows);
@@ -131,7 +148,12 @@ fn store(row: &DistanceRow, stored: &mut [f32], shape: Shape) -> std::result::Re
         let (one, other) = (cells[column], stored[column]);
         return fault(column, format!("is {one}, but {other} the other way; the matrix must be symmetric"));
     }
-    stored.iter_mut().zip(cells).for_each(|(stored, &d)| *stored = if d > 0.0 { d } else { 0.0 });
+    let positive = |d: f32| if d > 0.0 { d } else { 0.0 };
+    if shape.is_upper() {
+        stored.iter_mut().for_each(|stored| *stored = positive(*stored));
+    } else {
+        stored.iter_mut().zip(cells).for_each(|(stored, &d)| *stored = positive(d));
+    }
     Ok(())
 }
 

@@ -24,8 +24,8 @@ pub fn read(path: &Path, stream: Stream, memory: Memory, progress: &dyn Progress
             progress.start(items as u64);
         }
         let Some((rows, matrix)) = &mut state else { return Ok(()) };
-        let whole: Vec<DistanceRow> =
-            lines.filter_map(|line| rows.take(line).transpose()).collect::<Result<_>>()?;
+        let mut whole = Vec::new();
+        lines.try_for_each(|line| rows.take(line, &mut whole))?;
         progress.advance(whole.len() as u64);
         matrix.add(whole, rows.shape)
     })?;
@@ -55,23 +55,39 @@ impl<'a> Rows<'a> {
         self.shape.cells(self.done, self.items)
     }
 
-    /// Takes a line, and returns the row that it completes.
-    fn take(&mut self, line: Line) -> Result<Option<DistanceRow>> {
+    /// Takes a line, and adds the rows that it completes to `whole`.
+    fn take(&mut self, line: Line, whole: &mut Vec<DistanceRow>) -> Result<()> {
         let row = match self.open.take() {
             None => self.begin(line)?,
-            Some(row) if line.values_at > 0 => return Err(self.wrong_width(&row)),
-            Some(mut row) if row.cells.len() + line.values.len() <= self.width() => {
+            Some(mut row) if line.values_at == 0 && row.cells.len() + line.values.len() <= self.width() => {
                 row.cells.extend(line.values);
                 row
             }
-            Some(row) => return Err(self.wrong_width(&row)),
+            Some(row) => {
+                self.shape = self.upper_triangle(&row).ok_or_else(|| self.wrong_width(&row))?;
+                self.numbered_names = false;
+                self.done += 1;
+                whole.push(row);
+                self.begin(line)?
+            }
         };
         if row.cells.len() < self.width() {
             self.open = Some(row);
-            return Ok(None);
+        } else {
+            self.done += 1;
+            whole.push(row);
         }
-        self.done += 1;
-        Ok(Some(row))
+        Ok(())
+    }
+
+    /// An upper triangle begins like a square, until its first or second row ends one cell short.
+    fn upper_triangle(&self, short: &DistanceRow) -> Option<Shape> {
+        match (self.shape, self.done, short.cells.first()) {
+            _ if short.cells.len() + 1 != self.items => None,
+            (Shape::Square, 0, _) => Some(Shape::Upper),
+            (Shape::Square, 1, Some(&own)) if own == 0.0 || own.is_nan() => Some(Shape::UpperWithDiagonal),
+            _ => None,
+        }
     }
 
     fn begin(&mut self, mut line: Line) -> Result<DistanceRow> {
@@ -83,10 +99,12 @@ impl<'a> Rows<'a> {
         if line.values_at == 0 {
             line.shift(1);
         }
+        line.split_strict_name();
         if self.done == 0 {
             (self.shape, self.numbered_names) = match line.values[..] {
                 [] => (Shape::Lower, false),
                 [0.0] => (Shape::LowerWithDiagonal, false),
+                [own] if own.is_nan() => (Shape::LowerWithDiagonal, false),
                 [_] => (Shape::Lower, true),
                 _ => (Shape::Square, true),
             };

@@ -1,4 +1,4 @@
-//! Parsing a table's cells, and telling its data columns from its annotations.
+//! Parsing a table's cells, and telling columns of numbers from columns of text.
 
 use std::{borrow::Cow, collections::HashSet};
 
@@ -14,52 +14,7 @@ use crate::{Error, Result, data::wording::count};
 /// Stands for a cell that is not a number. No parsed number is infinite.
 const WORD: f64 = f64::INFINITY;
 
-const MAX_ANNOTATIONS: usize = 1000;
-
-/// Columns that describe a gene even when they hold numbers: in lower case, with only letters.
-const ANNOTATIONS: [&str; 38] = [
-    "chr",
-    "chrom",
-    "chromosome",
-    "chromosomename",
-    "seqnames",
-    "start",
-    "end",
-    "stop",
-    "startposition",
-    "endposition",
-    "strand",
-    "length",
-    "width",
-    "genelength",
-    "effectivelength",
-    "transcriptlength",
-    "gccontent",
-    "id",
-    "geneid",
-    "entrez",
-    "entrezid",
-    "entrezgene",
-    "entrezgeneid",
-    "ncbitaxid",
-    "name",
-    "genename",
-    "symbol",
-    "genesymbol",
-    "description",
-    "gid",
-    "gweight",
-    "gorder",
-    "total",
-    "sum",
-    "mean",
-    "average",
-    "basemean",
-    "leaf",
-];
-
-/// The column of counts in the one-sample files of salmon, kallisto, RSEM and the GDC.
-const QUANTITIES: [&str; 4] = ["NumReads", "est_counts", "expected_count", "unstranded"];
+pub const MAX_ANNOTATIONS: usize = 1000;
 
 /// Rows × columns of the body, with NaN for missing cells and [`WORD`] for text.
 pub fn parse(grid: &Grid, layout: &Layout) -> Result<Array2<f64>> {
@@ -89,31 +44,29 @@ pub fn parse(grid: &Grid, layout: &Layout) -> Result<Array2<f64>> {
     faulty.map_or(Ok(numbers), |row| Err(ragged(row)))
 }
 
-/// Whether the column of ids holds measurements instead, so that the rows have no names.
+/// Whether the first column holds measurements, so that the rows have no names. Whole numbers are
+/// ids unless the column is named like the next; fractions are ids only if they ascend, as times do.
 pub fn lacks_ids(layout: &Layout, numbers: &Array2<f64>) -> bool {
-    let column = numbers.column(layout.ids);
-    let names = layout.names.as_deref().unwrap_or_default();
-    let is_named = names.first().is_some_and(|name| {
-        name.is_empty()
-            || describes_genes(name)
-            || ["sample", "gene", "time"].contains(&&*name.to_lowercase())
-    });
-    let stem = |name: &str| name.trim_end_matches(|letter: char| letter.is_ascii_digit()).to_owned();
-    let is_like_the_next = matches!(names, [first, second, ..] if stem(first) == stem(second));
-    !is_named
+    let column = numbers.column(0);
+    let stem = |column| {
+        let name = layout.name(column).strip_suffix(|letter: char| letter.is_ascii_digit())?;
+        Some(name.trim_end_matches(|letter: char| letter.is_ascii_digit()))
+    };
+    let are_times = column.len() > 3 && column.iter().is_sorted_by(|a, b| a < b && (*b * 4.0).fract() == 0.0);
+    let has_empty_name = layout.names.first().is_some_and(String::is_empty);
+    !has_empty_name
         && !column.iter().any(|&x| x == WORD)
-        && (is_like_the_next || column.iter().any(|x| x.fract().abs() > 0.0))
+        && ((stem(0).is_some() && stem(0) == stem(1))
+            || (!are_times && column.iter().any(|x| x.fract().abs() > 0.0)))
 }
 
-/// The columns from `first` on that hold data. `annotations` names columns that do not.
-pub fn data_columns(
+/// Those of `columns` that hold numbers. A word among numbers is an error.
+pub fn numeric(
     grid: &Grid,
     layout: &Layout,
     numbers: &Array2<f64>,
-    first: usize,
-    is_annotation: impl Fn(&str) -> bool,
+    columns: Vec<usize>,
 ) -> Result<Vec<usize>> {
-    let names = layout.names.as_deref().unwrap_or_default();
     let (mut words, mut present) = (vec![0_usize; layout.width], vec![0_usize; layout.width]);
     for row in numbers.rows() {
         for ((words, present), &x) in
@@ -123,39 +76,28 @@ pub fn data_columns(
             *present += usize::from(!x.is_nan());
         }
     }
-    let name = |column: usize| names.get(column).map_or("", String::as_str);
-    let is_candidate =
-        |&column: &usize| !is_annotation(name(column)) && (present[column] > 0 || !name(column).is_empty());
-    let candidates = (first.max(layout.declared)..layout.width).filter(is_candidate);
-    let (data, wordy): (Vec<usize>, Vec<usize>) = candidates.partition(|&column| words[column] == 0);
+    let used = columns.into_iter().filter(|&column| present[column] > 0 || !layout.name(column).is_empty());
+    let (numeric, wordy): (Vec<usize>, Vec<usize>) = used.partition(|&column| words[column] == 0);
     if let Some((row, column)) = first_stray(grid, layout, &wordy[..wordy.len().min(MAX_ANNOTATIONS)]) {
-        return Err(stray(grid, row, column, name(column)));
+        return Err(stray(grid, row, column, layout.name(column)));
     }
-    if wordy.len().max(layout.declared).max(layout.descriptions.len()) > MAX_ANNOTATIONS {
-        let cause = format!(
-            "more than {MAX_ANNOTATIONS} columns or rows are text, so this is not a table of measurements"
-        );
-        return Err(Error::in_file(grid.path(), cause));
-    }
-    Ok(data)
+    check_annotations(grid, wordy.len()).map(|()| numeric)
 }
 
-/// Whether a column of this name describes genes.
-pub fn describes_genes(name: &str) -> bool {
-    let letters: String = name.chars().filter(|letter| letter.is_alphanumeric()).collect();
-    let last_word = name.rsplit(['_', '.', ' ']).next().unwrap_or_default();
-    last_word.eq_ignore_ascii_case("id")
-        || ANNOTATIONS.iter().any(|known| letters.eq_ignore_ascii_case(known))
+/// Refuses a word in a column that a flag or the format declared to be data.
+pub fn check_data(grid: &Grid, layout: &Layout, numbers: &Array2<f64>, data: &[usize]) -> Result<()> {
+    let rows = numbers.axis_iter(Axis(0)).into_par_iter().zip(&layout.body).with_min_len(16);
+    let word = rows
+        .find_map_first(|(cells, &row)| Some((row, *data.iter().find(|&&column| cells[column] == WORD)?)));
+    word.map_or(Ok(()), |(row, column)| Err(stray(grid, row, column, layout.name(column))))
 }
 
-/// The one column of counts, if this is a quantifier's file about one sample.
-pub fn quantity(names: &[String]) -> Option<&str> {
-    QUANTITIES.into_iter().find(|known| names.iter().any(|name| name == known))
-}
-
-/// The stem of the axes, if this is one of our own tables of coordinates.
-pub fn axis_stem(names: &[String]) -> Option<&'static str> {
-    ["PC", "mean", "vae", "tsne"].into_iter().find(|stem| names.contains(&format!("{stem}1")))
+/// Refuses more annotations than a table of measurements has.
+pub fn check_annotations(grid: &Grid, annotations: usize) -> Result<()> {
+    let cause = format!(
+        "more than {MAX_ANNOTATIONS} columns or rows are not data, so this is not a table of measurements"
+    );
+    if annotations > MAX_ANNOTATIONS { Err(Error::in_file(grid.path(), cause)) } else { Ok(()) }
 }
 
 /// The different cells met in one column.

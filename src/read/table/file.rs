@@ -2,9 +2,13 @@
 
 use std::borrow::Cow;
 
-use ndarray::{Array2, Axis};
-
-use super::{Grid, Orientation, Remarks, TableFormat, columns, is_missing, layout::Layout};
+use super::{
+    Grid, Orientation, Remarks, TableFormat,
+    choice::{Choice, Parsed, is_named},
+    columns, formats, is_missing,
+    layout::Layout,
+    tools,
+};
 use crate::{
     Error, Result,
     data::{Features, Table, gather, pick},
@@ -15,48 +19,33 @@ const FEW_FEATURES: usize = 50;
 
 /// The table in `grid`. A file that does not name its sample gives it the name `stem`.
 pub fn read(grid: &Grid, format: &TableFormat, stem: &str, remarks: &mut Remarks) -> Result<Features> {
-    let layout = Layout::of(grid)?;
-    let numbers = columns::parse(grid, &layout)?;
-    let names = layout.names.as_deref().unwrap_or_default();
-    let is_ours = names.first().is_some_and(|name| name.eq_ignore_ascii_case("sample"));
+    let mut layout = formats::layout(grid)?;
+    let is_ours = layout.name(0).eq_ignore_ascii_case("sample");
     let by_sample = format.samples_in.map_or(is_ours, |given| given == Orientation::Rows);
-    let (quantity, axes) = (columns::quantity(names), columns::axis_stem(names).filter(|_| by_sample));
-    let is_annotation = |name: &str| {
-        format.annotations.iter().any(|given| given == name)
-            || (!by_sample && columns::describes_genes(name))
-            || quantity.is_some_and(|quantity| name != quantity)
-            || axes
-                .is_some_and(|stem| name.strip_prefix(stem).is_none_or(|axis| axis.parse::<u32>().is_err()))
-    };
-    let has_ids = !columns::lacks_ids(&layout, &numbers);
-    let first = if has_ids { layout.ids + 1 } else { 0 };
-    let mut data = columns::data_columns(grid, &layout, &numbers, first, is_annotation)?;
-    if data.is_empty() {
-        let cause = "no column holds numbers; if this is a sample sheet, give it with --samples";
-        return Err(Error::in_file(grid.path(), cause));
+    let is_plain = !by_sample && layout.first_data.is_none();
+    let tools: Vec<_> = tools::recognise(if is_plain { &layout.names } else { &[] }).collect();
+    remarks.decoys += tools.iter().map(|tool| tool.drop_marked_rows(grid, &mut layout)).sum::<usize>();
+    if layout.body.is_empty() || layout.width == 0 {
+        return Err(Error::in_file(grid.path(), "the table has no rows of data"));
     }
-    let mut others: Vec<usize> = (first..layout.width).filter(|c| data.binary_search(c).is_err()).collect();
-    if names.is_empty() && data.len() == 3 && layout.summaries.iter().any(|name| name == "N_unmapped") {
-        let (column, strandedness) = star_column(&numbers, &data);
-        remarks.strandedness.push(strandedness);
-        data = vec![column];
-    }
-    if quantity.is_some() {
-        others.clear();
-    }
+    let numbers = columns::parse(grid, &layout)?;
+    let is_data = format.sample_columns.iter().any(|given| given == layout.name(0));
+    let has_ids = || is_ours || !(is_data || columns::lacks_ids(&layout, &numbers));
+    let ids = layout.ids.or_else(|| has_ids().then_some(0));
+    let first = ids.map_or(0, |column| column + 1);
+    let parsed = Parsed { grid, layout: &layout, numbers: &numbers, tools: &tools, first, by_sample, stem };
+    let Choice { data, names: column_names, annotations: others } = parsed.choose(format, remarks)?;
 
-    let column_names = match (names.is_empty() || quantity.is_some(), data.len()) {
-        (true, 1) => vec![stem.to_owned()],
-        (true, columns) => (1..=columns).map(|column| format!("{stem}_{column}")).collect(),
-        (false, _) => pick(names, &data),
-    };
     let name_row = |(index, &row): (usize, &usize)| {
-        if has_ids { grid.cell(row, layout.ids).into_owned() } else { (index + 1).to_string() }
+        ids.map_or_else(|| (index + 1).to_string(), |column| grid.cell(row, column).into_owned())
     };
     let row_names: Vec<String> = layout.body.iter().enumerate().map(name_row).collect();
     let (about_rows, row_weights) = annotations(grid, &layout, &others)?;
     let (about_columns, column_weights) = descriptions(grid, &layout, &data)?;
     remarks.note_layout(&layout, by_sample, &about_rows);
+    remarks.tools = tools.iter().map(|tool| tool.name).collect();
+    remarks.tools.dedup();
+    remarks.unknown_annotations.retain(|given| !layout.names.iter().any(|name| is_named(given, name)));
 
     let rows: Vec<usize> = (0..numbers.nrows()).collect();
     let features = if by_sample {
@@ -83,19 +72,9 @@ pub fn read(grid: &Grid, format: &TableFormat, stem: &str, remarks: &mut Remarks
             format!("column {} holds numbers but has no name", data[sample] + 1),
         )),
         None => Ok(Features {
-            coordinates: axes.is_some() || (by_sample && data.len() < FEW_FEATURES),
+            coordinates: parsed.axis_stem().is_some() || (by_sample && data.len() < FEW_FEATURES),
             ..features
         }),
-    }
-}
-
-/// STAR counts reads without regard to strand, on the gene's strand, and on the other.
-fn star_column(numbers: &Array2<f64>, data: &[usize]) -> (usize, &'static str) {
-    let total = |index: usize| numbers.index_axis(Axis(1), data[index]).sum();
-    match total(1) / (total(1) + total(2)) {
-        0.8.. => (data[1], "forward-stranded"),
-        ..0.2 => (data[2], "reverse-stranded"),
-        _ => (data[0], "unstranded"),
     }
 }
 
@@ -109,7 +88,7 @@ fn annotations(grid: &Grid, layout: &Layout, columns: &[usize]) -> Result<Descri
     }
     let mut described = Described::default();
     for (&column, cells) in columns.iter().zip(texts) {
-        let name = layout.names.as_ref().map_or("name", |names| &names[column]);
+        let name = layout.names.get(column).map_or("name", String::as_str);
         describe(grid, &mut described, name, cells, |index| layout.body[index])?;
     }
     Ok(described)
@@ -118,20 +97,38 @@ fn annotations(grid: &Grid, layout: &Layout, columns: &[usize]) -> Result<Descri
 /// The text of the rows that describe the data columns, and the columns' weights.
 fn descriptions(grid: &Grid, layout: &Layout, data: &[usize]) -> Result<Described> {
     let mut described = Described::default();
+    let mut characteristics: Vec<(String, Vec<Cow<str>>)> = Vec::new();
     for &row in &layout.descriptions {
         let mut cells: Vec<Cow<str>> = grid.cells(row).collect();
         cells.resize(layout.width, Cow::default());
         let (label, mut cells) = (cells[0].clone(), pick(&cells, data));
-        let mut name = label.trim_start_matches("!Sample_").trim_end_matches("_ch1").to_owned();
-        // GEO writes each characteristic as `key: value`.
-        let key = cells[0].split_once(": ").map(|(key, _)| format!("{key}: "));
-        if let Some(key) = key
-            .filter(|key| label.starts_with('!') && cells.iter().all(|c| c.is_empty() || c.starts_with(key)))
+        // GEO writes `key: value`, and moves a sample's later keys up where it lacks one.
+        for (sample, cell) in
+            cells.iter_mut().enumerate().filter(|_| label.starts_with("!Sample_characteristics"))
         {
-            cells.iter_mut().for_each(|cell| *cell = cell.replacen(&key, "", 1).into());
-            name = key.trim_end_matches(": ").to_owned();
+            let Some((key, value)) = cell.split_once(':') else { continue };
+            let key =
+                if label.ends_with("_ch2") { format!("{}_ch2", key.trim()) } else { key.trim().to_owned() };
+            let free =
+                characteristics.iter().position(|(known, cells)| *known == key && cells[sample].is_empty());
+            let place = free.unwrap_or(characteristics.len());
+            if free.is_none() {
+                columns::check_annotations(grid, place + 1)?;
+                characteristics.push((key, vec![Cow::default(); data.len()]));
+            }
+            characteristics[place].1[sample] = value.trim().to_owned().into();
+            *cell = Cow::default();
         }
-        describe(grid, &mut described, &name, cells, |_| row)?;
+        describe(
+            grid,
+            &mut described,
+            label.trim_start_matches("!Sample_").trim_end_matches("_ch1"),
+            cells,
+            |_| row,
+        )?;
+    }
+    for (key, cells) in characteristics {
+        describe(grid, &mut described, &key, cells, |_| layout.descriptions[0])?;
     }
     Ok(described)
 }

@@ -1,6 +1,5 @@
 use std::{
     borrow::Cow,
-    io::Read,
     path::{Path, PathBuf},
 };
 
@@ -9,7 +8,10 @@ use super::{
     number::{Notation, is_missing},
     workbook,
 };
-use crate::{Error, Result, read::open};
+use crate::{
+    Error, Result,
+    read::{foreign, open},
+};
 
 /// The cells of a delimited file or a spreadsheet. Empty rows are left out.
 pub struct Grid {
@@ -25,29 +27,19 @@ pub struct Grid {
 impl Grid {
     /// Reads a file, whatever its delimiter, decimal mark, line ends and compression.
     pub fn read(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::with_capacity(path.metadata().map_or(0, |file| file.len() as usize + 1));
-        open::text(path)?.read_to_end(&mut bytes).map_err(|error| match error.kind() {
-            std::io::ErrorKind::UnexpectedEof => Error::in_file(path, "the file is cut short; copy it again"),
-            _ => Error::io(path)(error),
-        })?;
-        Self::parse(path, bytes)
+        Self::parse(path, open::bytes(path)?)
     }
 
     /// Cuts up the content of a file; `path` is only for messages.
     pub fn parse(path: &Path, mut bytes: Vec<u8>) -> Result<Self> {
         if workbook::is_workbook(&bytes) {
             bytes = workbook::to_text(&bytes).map_err(|error| {
-                Error::in_file(
-                    path,
-                    format!("this is no readable workbook ({error}); save it as xlsx or CSV"),
-                )
+                let cause = format!("this is no readable workbook ({error}); unpack an archive, or copy a damaged workbook again");
+                Error::in_file(path, cause)
             })?;
         }
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = 1 + memchr::memchr_iter(b'\n', valid).count() as u64;
-            Error::at_line(path, line, "the text is not UTF-8; save the file as \"CSV UTF-8\" or as xlsx")
-        })?;
+        foreign::refuse(path, &bytes)?;
+        let text = open::into_string(bytes);
         let delimiter = cells::delimiter(&text);
         let rows = cells::rows(&text, delimiter);
         let mut grid =

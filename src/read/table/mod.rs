@@ -1,17 +1,23 @@
 //! Tables of measurements: delimited text, spreadsheets, and the formats of expression tools.
 
 mod cells;
+mod choice;
 mod columns;
 mod file;
+mod formats;
 mod grid;
 mod join;
 mod layout;
+pub(super) mod market;
 mod number;
+mod profile;
+mod samples;
 #[cfg(test)]
 mod tests;
-mod workbook;
+mod tools;
+pub(super) mod workbook;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use cells::RowCells;
 pub use grid::Grid;
@@ -19,9 +25,10 @@ pub use number::is_missing;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Result,
+    Memory, Result,
     data::{Features, Table},
     params::{default_from_flags, require},
+    read::open,
 };
 
 /// What a table's content cannot tell.
@@ -29,10 +36,15 @@ use crate::{
 #[serde(rename_all = "kebab-case")]
 #[command(next_help_heading = "Tables")]
 pub struct TableFormat {
-    /// Where a table has its samples [default: columns, unless the first header is `sample`]
+    /// Where a table has its samples [default: columns, unless the first header is `sample`
+    /// or the sheet names the rows]
     #[arg(long, value_name = "WHERE")]
     pub samples_in: Option<Orientation>,
-    /// Columns that hold numbers but are not data, separated by commas
+    /// The columns that are data, and no others, separated by commas; `*` stands for any text
+    /// [default: told from the format or the values]
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    pub sample_columns: Vec<String>,
+    /// Columns that hold numbers but are not data, separated by commas; `*` stands for any text
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     pub annotations: Vec<String>,
 }
@@ -57,6 +69,16 @@ pub struct Remarks {
     pub headerless: bool,
     /// The columns that were kept as annotations.
     pub annotations: Vec<String>,
+    /// The names given as annotations that no column has.
+    pub unknown_annotations: Vec<String>,
+    /// The programs whose columns were recognised.
+    pub tools: Vec<&'static str>,
+    /// How many rows MaxQuant marked as decoys or contaminants.
+    pub decoys: usize,
+    /// How many features of a 10x folder are not genes.
+    pub other_features: usize,
+    /// Whether a Matrix Market file lacked a file of names.
+    pub unnamed: bool,
     /// The summary rows that were left out.
     pub summaries: Vec<String>,
     /// Which of its three columns was read from each of STAR's files.
@@ -72,7 +94,7 @@ pub struct Remarks {
 impl Remarks {
     fn note_layout(&mut self, layout: &layout::Layout, samples_in_rows: bool, annotations: &Table) {
         self.samples_in_rows |= samples_in_rows;
-        self.headerless |= layout.names.is_none();
+        self.headerless |= layout.names.is_empty();
         self.summaries.clone_from(&layout.summaries);
         self.annotations = annotations.columns.iter().map(|(name, _)| name.clone()).collect();
     }
@@ -88,20 +110,42 @@ impl Remarks {
 /// # Ok::<(), popscape::Error>(())
 /// ```
 pub fn read(paths: &[PathBuf], format: &TableFormat) -> Result<(Features, Remarks)> {
-    require(!paths.is_empty(), "the input", "one file or more")?;
-    from_grids(paths, paths.iter().map(|path| Grid::read(path)), format)
+    read_within(paths, format, Memory::of_machine())
 }
 
-/// [`read`] for files that are already cut into cells, one for each of `paths`.
-pub fn from_grids(
+/// [`read`], with a limit on the memory that a sparse matrix may be spread over.
+pub fn read_within(paths: &[PathBuf], format: &TableFormat, memory: Memory) -> Result<(Features, Remarks)> {
+    require(!paths.is_empty(), "the input", "one file or more")?;
+    let content = |path: &PathBuf| {
+        let file = market::matrix_file(path)?;
+        open::bytes(&file).map(|bytes| (file, bytes))
+    };
+    from_contents(paths, paths.iter().map(content), format, memory)
+}
+
+/// The files that are read for `path`, which may be a 10x folder.
+pub fn files_of(path: &Path) -> Vec<PathBuf> {
+    let file = market::matrix_file(path).unwrap_or_else(|_| path.to_owned());
+    let names = market::name_files(&file);
+    [file].into_iter().chain(names.into_iter().flatten()).collect()
+}
+
+fn from_contents(
     paths: &[PathBuf],
-    grids: impl Iterator<Item = Result<Grid>>,
+    contents: impl Iterator<Item = Result<(PathBuf, Vec<u8>)>>,
     format: &TableFormat,
+    memory: Memory,
 ) -> Result<(Features, Remarks)> {
-    let mut remarks = Remarks::default();
+    let mut remarks = Remarks { unknown_annotations: format.annotations.clone(), ..Remarks::default() };
     let mut tables = Vec::new();
-    for (grid, stem) in grids.zip(join::stems(paths)) {
-        let mut table = file::read(&grid?, format, &stem, &mut remarks)?;
+    for (content, stem) in contents.zip(join::stems(paths)) {
+        let (path, bytes) = content?;
+        let mut table = if bytes.starts_with(market::SIGNATURE.as_bytes()) {
+            let by_sample = format.samples_in == Some(Orientation::Rows);
+            market::read(&path, &open::into_string(bytes), by_sample, memory, &mut remarks)?
+        } else {
+            file::read(&Grid::parse(&path, bytes)?, format, &stem, &mut remarks)?
+        };
         remarks.repeated = join::tell_apart(&mut table.genes);
         tables.push(table);
     }

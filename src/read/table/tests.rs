@@ -2,12 +2,11 @@ use ndarray::{Array2, array};
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
 use super::*;
-use crate::read::sheet;
 
 fn files(files: &[(&str, &str)]) -> Result<(Features, Remarks)> {
     let paths: Vec<PathBuf> = files.iter().map(|(name, _)| name.into()).collect();
-    let grids = files.iter().map(|(name, text)| Grid::parse(name.as_ref(), text.as_bytes().to_vec()));
-    from_grids(&paths, grids, &TableFormat::default())
+    let contents = files.iter().map(|(name, text)| Ok((name.into(), text.as_bytes().to_vec())));
+    from_contents(&paths, contents, &TableFormat::default(), Memory(1 << 30))
 }
 
 fn table(text: &str) -> Features {
@@ -127,8 +126,6 @@ proptest! {
         if let Ok((read, _)) = files(&[("t", &text)]) {
             prop_assert_eq!(read.values.dim(), (read.samples.len(), read.genes.len()));
         }
-        let joined = Grid::parse("t".as_ref(), text.into()).and_then(|grid| sheet::join(&grid, &["a".into(), "1".into()]));
-        prop_assert!(joined.is_err() || joined.is_ok_and(|joined| joined.absent.len() < 2));
     }
 
     #[test]

@@ -19,6 +19,23 @@ fn each_model_and_deletion_gives_its_formula() {
 }
 
 #[test]
+fn every_form_of_phylip_gives_the_same_distances() {
+    let space = Workspace::new();
+    for (text, second) in [
+        ("2 8\nChimpanzee ACGTACGT\nHomo_sapiens ACGTACAA\n", "Homo_sapiens"),
+        (" 2 8 I\nChimpanzeeACGT\nHomo sapieAC GT\n\nACGT\nACAA\n", "Homo sapie"),
+        ("2 8\nChimpanzee ACGT\nACGT\nHomo\n....\n..AA\n", "Homo"),
+    ] {
+        space.write("in.phy", text);
+        space.run(&["distance", "in.phy", "--distance", "p", "-o", "out"]);
+        assert_eq!(space.column("out/samples.tsv", "sample"), ["Chimpanzee", second]);
+        assert_eq!(distance(&space, "out/distance.phy", 0, 1), 0.25);
+    }
+    space.write("in.phy", "2 4\na ACGT\nb ACG\n");
+    assert_says(&space.exits(1, &["tree", "in.phy", "-o", "out"]), "4 columns, but b has 3");
+}
+
+#[test]
 fn scattered_gaps_bring_pairwise_deletion() {
     let space = Workspace::new();
     space.write("in.fa", ">a\n---TACGTAC\n>b\nACG---GTAT\n>c\nACGTAC---C\n");

@@ -1,4 +1,4 @@
-use super::assert_says;
+use super::{assert_says, distance};
 use crate::support::Workspace;
 
 const CLEAN: &str = "3
@@ -22,6 +22,10 @@ fn every_layout_gives_the_same_matrix() {
         b"\ta_long_name_indeed\tSample 7\t12\na_long_name_indeed\t0\t1.5\t2\nSample 7\t1.5\t0\t3.25\n12\t2\t3.25\t0\n",
         b"\"a_long_name_indeed\";\"Sample 7\";\"12\"\n\"a_long_name_indeed\";0;1,5;2\n\"Sample 7\";1,5;0;3,25\n\"12\";2;3,25;0\n",
         b"id,a_long_name_indeed,Sample 7,12\na_long_name_indeed,0,,\nSample 7,1.5,0,\n12,2,3.25,0\n",
+        b"3\na_long_name_indeed 1.5 2\nSample 7\t3.25\n12\n",
+        b"3\na_long_name_indeed NA 1.5 2\nSample 7 1.5 NA 3.25\n12 2 3.25 NA\n",
+        b"id,a_long_name_indeed,Sample 7,12\na_long_name_indeed,-,1.5,2\nSample 7,,-,3.25\n12,,,-\n",
+        b"id,a_long_name_indeed,Sample 7,12\na_long_name_indeed,,,\nSample 7,1.5,,\n12,2,3.25,\n",
     ];
     for layout in layouts {
         space.write("in.txt", layout);
@@ -79,4 +83,29 @@ fn a_matrix_beyond_the_memory_limit_is_refused_at_its_first_line() {
     let space = Workspace::new();
     space.write("in.phy", "100000\na\n");
     assert_says(&space.exits(1, &["tree", "in.phy", "--memory", "1GB", "-o", "out"]), "needs 20.0 GB");
+}
+
+#[test]
+fn a_strict_name_may_touch_its_first_distance() {
+    let space = Workspace::new();
+    for (text, names) in [
+        ("2\nChimpanzee0.0000 0.2500\nHomo sapie0.2500 0.0000\n", ["Chimpanzee", "Homo sapie"]),
+        ("2\nChimpanzee\nHomo sapie0.2500\n", ["Chimpanzee", "Homo sapie"]),
+        ("2\nGCF_000005845.2 0.0 0.25\nb 0.25 0.0\n", ["GCF_000005845.2", "b"]),
+    ] {
+        space.write("in.phy", text);
+        space.run(&["distance", "in.phy", "-o", "out"]);
+        assert_eq!(space.column("out/samples.tsv", "sample"), names);
+        assert!(space.text("out/distance.phy").lines().last().unwrap().contains(" 0.25"), "{text}");
+    }
+}
+
+#[test]
+fn an_upper_triangle_may_have_its_diagonal() {
+    let space = Workspace::new();
+    space.write("in.phy", "3\na 0 1.5 2\nb 0 3.25\nc 0\n");
+    space.run(&["distance", "in.phy", "-o", "out"]);
+    let found =
+        [(1, 0), (2, 0), (2, 1)].map(|(row, column)| distance(&space, "out/distance.phy", row, column));
+    assert_eq!(found, [1.5, 2.0, 3.25]);
 }

@@ -1,9 +1,12 @@
-//! Aligned FASTA.
+//! Alignments: FASTA or PHYLIP.
 
-use std::{collections::HashSet, io::Read, path::Path};
+mod phylip;
+
+use std::{collections::HashSet, path::Path};
 
 use bio::io::fasta;
 
+pub(super) use self::phylip::is_phylip;
 use super::open;
 use crate::{
     Error, Result,
@@ -13,11 +16,18 @@ use crate::{
 /// Reads an alignment. A sequence's name is the first word of its header, or the whole header if
 /// `whole_names` is set or first words repeat. Also says whether any header was cut short.
 pub fn read(path: &Path, whole_names: bool) -> Result<(Alignment, bool)> {
-    let mut bytes = Vec::new();
-    open::text(path)?.read_to_end(&mut bytes).map_err(Error::io(path))?;
+    let mut bytes = open::bytes(path)?;
     bytes.iter_mut().for_each(|byte| *byte = if *byte == b'\r' { b'\n' } else { *byte });
-    let text = String::from_utf8_lossy(bytes.trim_ascii_start());
+    let text = open::into_string(bytes);
+    let (alignment, shortened) = match text.trim_start() {
+        text if text.starts_with('>') => fasta(path, text, whole_names)?,
+        text => (phylip::read(path, text)?, false),
+    };
+    check(&alignment).map_err(|cause| Error::in_file(path, cause))?;
+    Ok((alignment, shortened))
+}
 
+fn fasta(path: &Path, text: &str, whole_names: bool) -> Result<(Alignment, bool)> {
     let (mut headers, mut sequences) = (Vec::new(), Vec::new());
     for record in fasta::Reader::from_bufread(text.as_bytes()).records() {
         let record = record.map_err(|cause| Error::in_file(path, format!("this is not FASTA: {cause}")))?;
@@ -36,9 +46,7 @@ pub fn read(path: &Path, whole_names: bool) -> Result<(Alignment, bool)> {
     let first_word = |header: &String| header.split_whitespace().next().unwrap_or_default().to_owned();
     let words: Vec<String> = headers.iter().map(first_word).collect();
     let shortened = !whole_names && words != headers && repeated(&words).is_none();
-    let alignment = Alignment { names: if shortened { words } else { headers }, sequences };
-    check(&alignment).map_err(|cause| Error::in_file(path, cause))?;
-    Ok((alignment, shortened))
+    Ok((Alignment { names: if shortened { words } else { headers }, sequences }, shortened))
 }
 
 /// The first name that stands twice.
