@@ -76,7 +76,7 @@ impl InputOptions {
         let unfiltered = |read| Source::new(format, files, read, read);
         let source = match (format, &files.paths[..]) {
             (Format::Genotypes, _) => self.genotypes.add_to(plan, files)?,
-            (Format::Table, _) => self.table.add_to(plan, files),
+            (Format::Table, _) => self.table.add_to(plan, files, &self.sheet),
             (Format::Alignment, [path]) => unfiltered(plan.add(
                 "read",
                 ReadAlignment { path: path.clone(), ..self.alignment.clone() },

@@ -74,7 +74,8 @@ impl Recipe for ProjectCommand {
                 plan.add("projected", Project { paths, ..stage }, [])
             }
             Format::Table => {
-                let table = plan.add("table", ReadTable { paths, format: self.table.clone() }, []);
+                let format = self.sheet.orient(&self.table, &paths);
+                let table = plan.add("table", ReadTable { paths, format }, []);
                 plan.add("projected", stage, [table]);
                 table
             }

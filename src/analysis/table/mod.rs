@@ -8,7 +8,10 @@ mod top_genes;
 use clap::Args;
 
 pub use self::{normalise::Normalise, outliers::MarkOutliers, read::ReadTable, top_genes::TopGenes};
-use super::recipe::{Analysis, Files, Source};
+use super::{
+    recipe::{Analysis, Files, Source},
+    sheet::JoinSheet,
+};
 use crate::{
     data::Features,
     pipeline::{Kind, Output, Plan, StageKind, Taken, View},
@@ -50,9 +53,12 @@ pub struct TableOptions {
 
 impl TableOptions {
     /// Adds the stages that give the table as read, and normalised.
-    pub fn add_to(&self, plan: &mut Plan, files: &Files) -> Source {
-        let read =
-            plan.add("table", ReadTable { paths: files.paths.clone(), format: self.format.clone() }, []);
+    pub fn add_to(&self, plan: &mut Plan, files: &Files, sheet: &JoinSheet) -> Source {
+        let read = plan.add(
+            "table",
+            ReadTable { paths: files.paths.clone(), format: sheet.orient(&self.format, &files.paths) },
+            [],
+        );
         let data = if files.as_is { read } else { plan.add("normalised", self.normalise.clone(), [read]) };
         Source::new(Format::Table, files, read, data)
     }
