@@ -3,6 +3,7 @@
 mod support;
 
 mod cluster;
+mod columns;
 mod damage;
 mod genotypes;
 mod layers;
@@ -11,6 +12,8 @@ mod model;
 mod pca;
 mod pipeline;
 mod report;
+mod sheet;
+mod sources;
 mod table;
 mod tree;
 mod tsne;
