@@ -56,4 +56,4 @@ macro_rules! damaged {
         }
     )+};
 }
-damaged!(vcf, bcf, plink, table, sheet, distances, alignment, model, plan);
+damaged!(vcf, bcf, plink, table, market, sheet, distances, alignment, model, plan);

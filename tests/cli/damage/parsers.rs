@@ -52,11 +52,15 @@ pub fn plink(bytes: &[u8]) {
 
 pub fn table(bytes: &[u8]) {
     with_files(&[("input", bytes)], |path| {
-        if let Ok((table, _)) = read::table::read(&[path], &TableFormat::default()) {
+        if let Ok((table, _)) = read::table::read_within(&[path], &TableFormat::default(), Memory(1 << 24)) {
             assert_eq!(table.values.dim(), (table.samples.len(), table.genes.len()));
             assert!(!table.values.iter().any(|value| value.is_infinite()));
         }
     });
+}
+
+pub fn market(bytes: &[u8]) {
+    table(&[b"%%MatrixMarket", bytes].concat());
 }
 
 pub fn sheet(bytes: &[u8]) {
