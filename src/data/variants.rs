@@ -17,6 +17,13 @@ pub struct Variant<'a> {
     pub alternate: &'a str,
 }
 
+impl Variant<'_> {
+    /// Whether it has no alleles, and only marks the place of a record that was not read.
+    pub fn is_unread(&self) -> bool {
+        self.reference == "." && self.alternate == "."
+    }
+}
+
 /// A list of variants, with their text in one buffer since there are millions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Variants {

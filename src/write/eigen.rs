@@ -3,15 +3,22 @@
 use std::io::{self, Write};
 
 use super::tsv;
-use crate::data::Embedding;
+use crate::data::{Embedding, Families};
 
 /// Writes the shown PCs as unit eigenvectors: each score over the root of its eigenvalue.
-pub fn vectors(out: &mut dyn Write, pcs: &Embedding, eigenvalues: &[f64]) -> io::Result<()> {
+pub fn vectors(
+    out: &mut dyn Write,
+    pcs: &Embedding,
+    families: &Families,
+    eigenvalues: &[f64],
+) -> io::Result<()> {
     let names: Vec<String> = (0..pcs.shown).map(|axis| pcs.space.axis_name(axis)).collect();
-    writeln!(out, "#IID\t{}", names.join("\t"))?;
+    let first = usize::from(families.is_empty());
+    writeln!(out, "#{}\t{}", ["FID", "IID"][first..].join("\t"), names.join("\t"))?;
     tsv::write_lines(out, pcs.samples.len(), pcs.shown, |line, sample| {
         // PLINK splits on any white space.
-        line.extend(pcs.samples[sample].replace(char::is_whitespace, "_").as_bytes());
+        let ids = families.ids(&pcs.samples[sample]).map(|id| id.replace(char::is_whitespace, "_"));
+        line.extend(ids[first..].join("\t").as_bytes());
         for (score, eigenvalue) in pcs.coordinates.row(sample).iter().zip(&eigenvalues[..pcs.shown]) {
             line.push(b'\t');
             tsv::push_number(line, score / eigenvalue.sqrt());

@@ -33,7 +33,10 @@ pub fn write_bim(out: &mut dyn Write, genotypes: &Genotypes) -> io::Result<()> {
     })
 }
 
-/// Writes the samples, with no family, sex or phenotype.
+/// Writes the samples, with no parents, sex or phenotype.
 pub fn write_fam(out: &mut dyn Write, genotypes: &Genotypes) -> io::Result<()> {
-    genotypes.samples().iter().try_for_each(|sample| writeln!(out, "0\t{sample}\t0\t0\t0\t-9"))
+    genotypes.samples().iter().try_for_each(|sample| {
+        let [family, individual] = genotypes.families.ids(sample);
+        writeln!(out, "{family}\t{individual}\t0\t0\t0\t-9")
+    })
 }

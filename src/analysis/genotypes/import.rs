@@ -21,7 +21,7 @@ impl Stage for WritePlink {
         if genotypes.coding() == Coding::Bytes {
             return Err(Error::Unsuitable(
                 "a .bed cannot hold polyploid calls or dosages without rounding them; \
-                 give the VCF or BCF to the other commands as it is"
+                 give the input to the other commands as it is"
                     .into(),
             ));
         }

@@ -51,7 +51,9 @@ impl Stage for PrincipalComponents {
         context.chart(|stage| figures::scree(stage, &pca));
         if let Matrix::Genotypes(genotypes) = matrix {
             let eigenvalues: Vec<f64> = pca.shown().iter().map(|component| component.eigenvalue).collect();
-            context.file("eigenvec", |out| eigen::vectors(out, &pca.embedding, &eigenvalues))?;
+            context.file("eigenvec", |out| {
+                eigen::vectors(out, &pca.embedding, &genotypes.families, &eigenvalues)
+            })?;
             context.file("eigenval", |out| eigen::values(out, &eigenvalues))?;
             context.chart(|stage| figures::genome(stage, &pca, genotypes.variants()));
         }

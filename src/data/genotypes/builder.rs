@@ -62,11 +62,15 @@ impl<'a> GenotypesBuilder<'a> {
         if self.all.samples.is_empty() {
             (self.all.samples, self.all.coding) = (Arc::clone(&batch.samples), batch.coding);
         }
+        if self.all.families.is_empty() {
+            self.all.families = batch.families.clone();
+        }
         assert_eq!(self.all.samples.len(), batch.samples.len());
         match (self.all.coding, batch.coding) {
             (Coding::Bytes, Coding::Packed) => return self.push_widened(&batch),
             (Coding::Packed, Coding::Bytes) => {
                 let packed = std::mem::replace(self, Self::new(self.spill)).all;
+                self.all.families = packed.families.clone();
                 self.push_widened(&packed)?;
             }
             _ => {}

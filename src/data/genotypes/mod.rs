@@ -1,4 +1,5 @@
 mod builder;
+mod families;
 mod removal;
 
 use std::{ops::Range, sync::Arc};
@@ -7,9 +8,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use builder::{GenotypesBuilder, SpillPolicy};
+pub use families::Families;
 pub use removal::{Removal, Removals, Unit};
 
-use super::{Mapped, Variants};
+use super::{Mapped, Table, Variants};
 pub use crate::kernel::Coding;
 use crate::{Result, kernel::genotypes::SamplePicker};
 
@@ -42,6 +44,8 @@ pub struct Genotypes {
     blocks: Vec<Arc<RowBlock>>,
     places: Vec<Place>,
     streamed: bool,
+    /// The families of the samples.
+    pub families: Families,
     /// What the filters have taken so far.
     pub removals: Removals,
     /// The sums behind the IBS distances of these very variants, where parts of the genome brought them.
@@ -80,6 +84,7 @@ impl Genotypes {
             blocks,
             places,
             streamed: false,
+            families: Families::default(),
             removals: Removals::default(),
             ibs_sums: None,
         }
@@ -88,6 +93,16 @@ impl Genotypes {
     /// The samples.
     pub fn samples(&self) -> &[String] {
         &self.samples
+    }
+
+    /// A column `family` with a row for each sample, if the families look like groups.
+    pub fn groups(&self) -> Table {
+        let families = self.samples.iter().map(|sample| self.families.of(sample));
+        if self.families.are_groups() {
+            Table::default().optional_text("family", families)
+        } else {
+            Table::default()
+        }
     }
 
     /// The variants.
@@ -145,6 +160,7 @@ impl Genotypes {
             blocks: self.blocks.clone(),
             places: super::pick(&self.places, variants),
             streamed: self.streamed,
+            families: self.families.clone(),
             removals: self.removals.clone(),
             ibs_sums: None,
         }
@@ -167,7 +183,12 @@ impl Genotypes {
             Coding::Packed => picker.pick_packed(row, rows),
             Coding::Bytes => picker.pick_bytes(row, rows),
         })?;
-        Ok(Self { samples: Arc::clone(names), removals: self.removals.clone(), ..builder.finish()? })
+        Ok(Self {
+            samples: Arc::clone(names),
+            families: self.families.clone(),
+            removals: self.removals.clone(),
+            ..builder.finish()?
+        })
     }
 
     /// The variants, cut into ranges that suit one task each.
@@ -226,14 +247,15 @@ impl Genotypes {
 impl Serialize for Genotypes {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         let rows: Vec<_> = (0..self.variants.len()).map(|v| serde_bytes::Bytes::new(self.row(v))).collect();
-        (self.samples(), &self.variants, self.coding, &self.removals, rows).serialize(serializer)
+        (self.samples(), &self.variants, self.coding, &self.families, &self.removals, rows)
+            .serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Genotypes {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        let (samples, variants, coding, removals, rows): (Vec<String>, _, _, _, Vec<&[u8]>) =
+        let (samples, variants, coding, families, removals, rows): (Vec<String>, _, _, _, _, Vec<&[u8]>) =
             Deserialize::deserialize(deserializer)?;
-        Ok(Self { removals, ..Self::new(samples, variants, coding, rows.concat()) })
+        Ok(Self { families, removals, ..Self::new(samples, variants, coding, rows.concat()) })
     }
 }

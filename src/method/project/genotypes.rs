@@ -115,8 +115,7 @@ impl Stream<'_> {
             self.samples = batch.samples().to_vec();
             self.sums.resize_with(2, || Sums::new(self.weights, batch.samples().len()));
         }
-        for index in 0..batch.variants().len() {
-            let Some(found) = self.matcher.find(batch.variants(), index) else { continue };
+        for (index, found) in self.matcher.find_all(batch.variants()) {
             self.sums[usize::from(found.palindromic)].add(found, batch.coding(), batch.row(index));
             // A PLINK fileset's second allele need not be the reference, so swapped sites say nothing.
             if let (Some(expected), false) = (self.unseen, found.swapped) {
@@ -128,11 +127,11 @@ impl Stream<'_> {
         }
     }
 
-    /// Adds calls of 0/0 for the model's variants that were not met.
+    /// Adds calls of 0/0 for the model's variants at which the input has no record.
     fn fill_absent(&mut self) {
         let calls = vec![0xff; Coding::Packed.row_bytes(self.samples.len())];
-        for variant in
-            (0..self.matcher.met.len()).filter(|&v| !self.matcher.met[v] && self.pca.scaling.scales[v] > 0.0)
+        for variant in (0..self.matcher.listed.len())
+            .filter(|&v| !self.matcher.listed[v] && self.pca.scaling.scales[v] > 0.0)
         {
             self.sums[0].add(Match { variant, swapped: false, palindromic: false }, Coding::Packed, &calls);
         }

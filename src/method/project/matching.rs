@@ -84,7 +84,9 @@ pub(super) struct Matcher<'a> {
     at_position: HashMap<(&'a str, u64), Vec<usize>>,
     with_id: HashMap<&'a str, Vec<usize>>,
     /// Whether each of the model's variants has been met. If one comes twice, the first counts.
-    pub met: Vec<bool>,
+    met: Vec<bool>,
+    /// Whether any record, usable or not, has been met in the place of each.
+    pub listed: Vec<bool>,
     pub matches: Matches,
 }
 
@@ -97,11 +99,34 @@ impl<'a> Matcher<'a> {
                 with_id.entry(variant.id).or_default().push(index);
             }
         }
-        Self { model, by, at_position, with_id, met: vec![false; model.len()], matches: Matches::default() }
+        let met = vec![false; model.len()];
+        Self { model, by, at_position, with_id, listed: met.clone(), met, matches: Matches::default() }
     }
 
-    /// The model's variant that `variants.get(index)` is, if it can be used.
-    pub fn find(&mut self, variants: &Variants, index: usize) -> Option<Match> {
+    /// The new variants that can be used, each with the model's variant that it is.
+    pub fn find_all(&mut self, variants: &Variants) -> Vec<(usize, Match)> {
+        let mut fits = Vec::new();
+        for index in 0..variants.len() {
+            fits.extend(self.best_fit(variants, index).map(|(variant, alleles)| (index, variant, alleles)));
+        }
+        // Of the pairs of alleles at one site, the one that fits best gets the model's variant.
+        for site in fits.chunk_by_mut(|a, b| variants.locus(a.0) == variants.locus(b.0)) {
+            site.sort_by_key(|&(index, _, alleles)| {
+                (alleles == Alleles::Differ, is_unseen(variants.get(index).alternate), alleles.rank())
+            });
+        }
+        let take = |(index, variant, alleles): (usize, usize, Alleles)| {
+            if self.met[variant] {
+                return None;
+            }
+            self.met[variant] = alleles != Alleles::Differ;
+            Some((index, self.matches.count(variant, alleles)?))
+        };
+        fits.into_iter().filter_map(take).collect()
+    }
+
+    /// Of the model's variants in the place of `variants.get(index)`, the one whose alleles fit best.
+    fn best_fit(&mut self, variants: &Variants, index: usize) -> Option<(usize, Alleles)> {
         let new = variants.get(index);
         let same_id = new.id.split(';').find_map(|id| self.with_id.get(id)).or(self.with_id.get(new.id));
         self.matches.same_id += usize::from(same_id.is_some());
@@ -110,18 +135,21 @@ impl<'a> Matcher<'a> {
             MatchBy::Position => at_position.get(&site(variants, new))?,
             MatchBy::Id => same_id?,
         };
+        candidates.iter().for_each(|&variant| self.listed[variant] = true);
         let compared = candidates.iter().map(|&variant| (variant, compare(self.model.get(variant), new)));
-        let (variant, alleles) = compared.min_by_key(|&(_, alleles)| match alleles {
-            Alleles::Agree { swapped, flipped } => u8::from(swapped) + 2 * u8::from(flipped),
-            Alleles::Palindromic => 0,
-            Alleles::Undecidable => 4,
-            Alleles::Differ => 5,
-        })?;
-        if self.met[variant] {
-            return None;
+        compared.min_by_key(|&(_, alleles)| alleles.rank()).filter(|_| !new.is_unread())
+    }
+}
+
+impl Alleles {
+    /// The lower, the better the fit.
+    fn rank(self) -> u8 {
+        match self {
+            Self::Agree { swapped, flipped } => u8::from(swapped) + 2 * u8::from(flipped),
+            Self::Palindromic => 0,
+            Self::Undecidable => 4,
+            Self::Differ => 5,
         }
-        self.met[variant] = alleles != Alleles::Differ;
-        self.matches.count(variant, alleles)
     }
 }
 
@@ -160,9 +188,12 @@ fn complement(allele: &str) -> Option<&'static str> {
     pairs.iter().find(|(base, _)| base.eq_ignore_ascii_case(allele)).map(|&(_, other)| other)
 }
 
+/// PLINK writes 0 for an allele that no sample has.
+fn is_unseen(allele: &str) -> bool {
+    matches!(allele, "0" | ".")
+}
+
 fn compare(model: Variant, new: Variant) -> Alleles {
-    // PLINK writes 0 for an allele that no sample has.
-    let is_unseen = |allele| matches!(allele, "0" | ".");
     let is = |new: &str, model: &str| new.eq_ignore_ascii_case(model);
     let reads = |reference, alternate| {
         (is(new.reference, reference) && (is(new.alternate, alternate) || is_unseen(new.alternate)))

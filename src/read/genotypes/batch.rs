@@ -2,8 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{ReadOptions, Tally, regions::Regions, tally::Skip};
+use super::{
+    ReadOptions, Tally,
+    alleles::{self, AlleleCalls, Pair, is_allele},
+    regions::Regions,
+    session::{Purpose, Session},
+    tally::Skip,
+};
 use crate::{
+    Result,
     data::{Coding, Genotypes, Variant, VariantsBuilder},
     kernel::{
         Width,
@@ -11,32 +18,68 @@ use crate::{
     },
 };
 
+/// The bytes of calls, and the variants, at which a batch is full.
+pub(super) const BATCH_BYTES: usize = 1 << 22;
+pub(super) const BATCH_VARIANTS: usize = 1 << 14;
+
 /// What to read of one file.
 pub(super) struct Selection<'a> {
     pub options: &'a ReadOptions,
+    pub purpose: Purpose,
     pub included: Option<Arc<Regions>>,
     pub excluded: Option<Arc<Regions>>,
     /// The samples to give.
     pub samples: Arc<[String]>,
     /// The number of samples in the file.
     pub columns: usize,
+    /// Where the samples to give are among them.
+    pub chosen: Vec<usize>,
     /// `None` if the file has just the samples to give, in order.
     pub picker: Option<SamplePicker>,
 }
 
 /// What a record says before its calls.
+#[derive(Clone, Copy)]
 pub(super) struct Site<'a> {
     pub contig: &'a str,
     pub position: u64,
     pub id: &'a str,
     pub reference: &'a str,
+    /// The ALT alleles, with commas between them.
     pub alternate: &'a str,
-    /// The number of ALT alleles.
-    pub alternates: usize,
-    pub passed: bool,
+    /// Why it cannot be read, as far as its format tells.
+    pub flaw: Option<Skip>,
 }
 
-impl Site<'_> {
+/// What is wrong with a record of VCF's kind.
+pub(super) fn flaw(passed: bool, alternate: &str, options: &ReadOptions) -> Option<Skip> {
+    if !passed && !options.keep_filtered {
+        return Some(Skip::Filtered);
+    }
+    (!alternate.split(',').any(is_allele)).then_some(Skip::NoAlternate)
+}
+
+/// Whether a FILTER column lets its record pass.
+pub(super) fn passes(filter: &[u8]) -> bool {
+    filter == b"." || filter.split(|&byte| byte == b';').any(|name| name == b"PASS")
+}
+
+impl<'a> Site<'a> {
+    /// A site whose alleles are still unknown.
+    pub fn at(contig: &'a str, position: u64, id: &'a str) -> Self {
+        Self { contig, position, id, reference: ".", alternate: ".", flaw: None }
+    }
+
+    /// REF, then each ALT.
+    pub fn alleles(&self) -> Vec<&'a str> {
+        std::iter::once(self.reference).chain(self.alternate.split(',')).collect()
+    }
+
+    /// Whether it has one ALT, which is an allele.
+    pub fn is_biallelic(&self) -> bool {
+        is_allele(self.alternate) && !self.alternate.contains(',')
+    }
+
     pub fn push_to(&self, list: &mut VariantsBuilder) {
         let &Self { position, id, reference, alternate, .. } = self;
         let contig = list.contig(self.contig);
@@ -45,18 +88,28 @@ impl Site<'_> {
 }
 
 impl Selection<'_> {
+    /// Takes note of contigs that a header or an index names.
+    pub fn declare(&self, contigs: &[String]) {
+        for regions in self.included.iter().chain(&self.excluded) {
+            for contig in contigs {
+                regions.on(contig);
+            }
+        }
+    }
+
     /// Whether a record is to be read. If not, it is counted.
     pub fn admits(&self, site: &Site, tally: &mut Tally) -> bool {
         let within = |regions: &Arc<Regions>| regions.contains(site.contig, site.position);
+        let is_excluded = self.excluded.as_ref().is_some_and(within);
         if !self.included.as_ref().is_none_or(within) {
             return false;
         }
-        tally.skip(match site.alternates {
-            _ if self.excluded.as_ref().is_some_and(within) => Skip::Excluded,
-            _ if !site.passed && !self.options.keep_filtered => Skip::Filtered,
-            0 => Skip::NoAlternate,
-            1 => return true,
-            _ => Skip::Multiallelic,
+        tally.skip(match site.flaw {
+            _ if is_excluded => Skip::Excluded,
+            // A model brings the other allele.
+            Some(Skip::NoAlternate) if self.purpose == Purpose::Projection => return true,
+            Some(flaw) => flaw,
+            None => return true,
         });
         false
     }
@@ -76,6 +129,8 @@ pub(super) struct Rows<'a> {
     coding: Coding,
     rows: Vec<u8>,
     picked: Vec<u8>,
+    /// The rows that stand for no further record that was read.
+    extra_rows: usize,
 }
 
 impl<'a> Rows<'a> {
@@ -89,7 +144,58 @@ impl<'a> Rows<'a> {
             coding: Coding::Packed,
             rows: Vec::with_capacity(capacity),
             picked,
+            extra_rows: 0,
         }
+    }
+
+    /// Whether a record is to be read. If not, it is counted.
+    pub fn admits(&mut self, site: &Site) -> bool {
+        let admitted = self.selection.admits(site, &mut self.tally);
+        if !admitted && site.flaw.is_some() {
+            self.mark_unread(site);
+        }
+        admitted
+    }
+
+    /// Counts a record that turned out to be of no use.
+    pub fn skip(&mut self, site: &Site, reason: Skip) {
+        self.tally.skip(reason);
+        self.mark_unread(site);
+    }
+
+    /// A projection must tell a site that was skipped from one that is absent.
+    fn mark_unread(&mut self, site: &Site) {
+        if self.selection.purpose == Purpose::Projection {
+            let missing = vec![Coding::BYTE_MISSING; self.selection.columns];
+            self.push_bytes(&Site::at(site.contig, site.position, site.id), &missing);
+            self.extra_rows += 1;
+        }
+    }
+
+    /// Adds a site whose calls may have any of the alleles `names`.
+    pub fn push_alleles(&mut self, site: &Site, names: &[&str], calls: &AlleleCalls) {
+        let pairs: Vec<Pair> = if self.selection.purpose == Purpose::Projection {
+            alleles::pairs(names)
+        } else if let Some((pair, others)) = calls.main_pair(names, &self.selection.chosen) {
+            self.tally.third_allele_calls += others;
+            vec![pair]
+        } else {
+            return self.skip(site, Skip::Multiallelic);
+        };
+        self.extra_rows += pairs.len() - 1;
+        for pair in pairs {
+            let (reference, alternate) = (names[pair.0], pair.1.map_or(".", |second| names[second]));
+            self.push_bytes(&Site { reference, alternate, ..*site }, &calls.bytes(pair));
+        }
+    }
+
+    /// Hands the batch on if it is full, and begins another.
+    pub fn hand_on_if_full(&mut self, session: &mut Session) -> Result<()> {
+        if self.rows.len() < BATCH_BYTES && self.variants.variants.len() < BATCH_VARIANTS {
+            return Ok(());
+        }
+        let next = Self::new(self.selection, 0);
+        session.take(std::mem::replace(self, next).finish())
     }
 
     /// Adds a site with a packed call for each sample of the file.
@@ -130,42 +236,8 @@ impl<'a> Rows<'a> {
     pub fn finish(mut self) -> Batch {
         self.rows.shrink_to_fit();
         let variants = self.variants.variants;
-        self.tally.variants = variants.len();
+        self.tally.variants = variants.len() - self.extra_rows;
         let genotypes = Genotypes::new(Arc::clone(&self.selection.samples), variants, self.coding, self.rows);
         Batch { genotypes, tally: self.tally }
     }
-}
-
-/// The byte of a call with `alternates` ALT alleles among `ploidy`.
-pub(super) fn byte_of_alleles(alternates: usize, ploidy: usize) -> u8 {
-    ((alternates * usize::from(Coding::BYTE_SCALE) + ploidy / 2) / ploidy) as u8
-}
-
-/// The byte of a diploid dosage, which rounding may have put a little out of range.
-pub(super) fn byte_of_dosage(dosage: f32) -> Result<u8, String> {
-    if !(-0.01..=2.01).contains(&dosage) {
-        return Err(format!("the dosage {dosage} is not between 0 and 2"));
-    }
-    Ok((dosage.min(2.0) * f32::from(Coding::BYTE_SCALE / 2) + 0.5) as u8)
-}
-
-/// Applies the limits on depth and quality to a call. `imputed` records need no reads for a call.
-pub(super) fn screened(
-    call: u8,
-    [depth, quality]: [Option<f32>; 2],
-    imputed: bool,
-    options: &ReadOptions,
-    tally: &mut Tally,
-) -> u8 {
-    if call == Coding::BYTE_MISSING {
-        return call;
-    }
-    if options.masks(depth, quality) {
-        tally.masked_calls += 1;
-    } else if call == 0 && depth == Some(0.0) && !imputed && options.min_depth.is_none() {
-        tally.zero_depth_calls += 1;
-    } else {
-        return call;
-    }
-    Coding::BYTE_MISSING
 }

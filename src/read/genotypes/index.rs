@@ -29,6 +29,7 @@ pub(super) fn seek_regions(source: &mut Source, selection: &Selection, contigs: 
             Some(header) => header.reference_sequence_names().iter().map(ToString::to_string).collect(),
             None => contigs.to_vec(),
         };
+        selection.declare(&names);
         let bits = u32::from(index.min_shift()) + 3 * u32::from(index.depth());
         let last = 1_u64.checked_shl(bits).map_or(u64::MAX, |limit| limit - 1).max(1);
         let position = |at: u64| Position::new(at.clamp(1, last) as usize).unwrap_or(Position::MIN);

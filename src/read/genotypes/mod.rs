@@ -1,11 +1,20 @@
-//! VCF, BCF and PLINK files to genotypes.
+//! Files of genotypes, in any format.
 
+mod alleles;
 mod batch;
 mod bcf;
 mod bgzf;
+mod call;
+mod dart;
+mod eigenstrat;
+mod fileset;
+mod foreign;
+mod hapmap;
 mod index;
+mod lines;
 mod options;
 mod plink;
+mod recognise;
 mod regions;
 mod samples;
 mod session;
@@ -15,11 +24,13 @@ mod vcf;
 
 use std::path::PathBuf;
 
+pub use fileset::{is_fileset, may_have_groups};
 pub use options::ReadOptions;
+pub use recognise::holds_genotypes;
 pub use samples::read_list;
 pub use tally::Tally;
 
-use self::session::Session;
+use self::session::{Purpose, Session};
 use crate::{
     Error, Progress, Result,
     data::{Coding, Genotypes, GenotypesBuilder, SpillPolicy, Unit, Variants},
@@ -44,7 +55,7 @@ pub fn read(
     spill: SpillPolicy,
     progress: &dyn Progress,
 ) -> Result<(Genotypes, Tally)> {
-    let (genotypes, tally) = read_part(paths, options, spill, progress)?;
+    let (genotypes, tally) = read_for(Purpose::Analysis, paths, options, spill, progress)?;
     Ok((genotypes, require_variants(tally, paths, options)?))
 }
 
@@ -55,19 +66,33 @@ pub fn read_part(
     spill: SpillPolicy,
     progress: &dyn Progress,
 ) -> Result<(Genotypes, Tally)> {
+    read_for(Purpose::Part, paths, options, spill, progress)
+}
+
+fn read_for(
+    purpose: Purpose,
+    paths: &[PathBuf],
+    options: &ReadOptions,
+    spill: SpillPolicy,
+    progress: &dyn Progress,
+) -> Result<(Genotypes, Tally)> {
     let mut all = GenotypesBuilder::new(spill);
-    let tally = Session::new(options, progress, &mut |batch| all.push(batch))?.read(paths)?;
+    let tally = Session::new(options, purpose, progress, &mut |batch| all.push(batch))?.read(paths)?;
     if tally.variants == 0 {
         let samples: Vec<String> = tally.kept().cloned().collect();
         all.push(Genotypes::new(samples, Variants::default(), Coding::Packed, Vec::new()))?;
     }
     let mut genotypes = all.finish()?;
+    genotypes.families = tally.families.clone();
     genotypes.removals = tally.removals();
     Ok((genotypes, tally))
 }
 
 /// Reads like [`read`], but hands the variants to `take` some at a time, in order, and keeps none.
 /// Every batch has the same samples, and its own contig list and coding.
+///
+/// The variants are for matching with a model's. So a record with more than two alleles gives one for
+/// each pair of them, and a record that is skipped gives one that [is unread](crate::data::Variant::is_unread).
 pub fn for_each_batch(
     paths: &[PathBuf],
     options: &ReadOptions,
@@ -90,7 +115,7 @@ pub fn for_each_batch(
         }
         hand_on(std::mem::replace(&mut pending, empty()))
     };
-    let tally = Session::new(options, progress, &mut gather)?.read(paths)?;
+    let tally = Session::new(options, Purpose::Projection, progress, &mut gather)?.read(paths)?;
     if pending.bytes() > 0 {
         hand_on(pending)?;
     }

@@ -2,11 +2,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::regions::Region;
+use super::{fileset::Fileset, regions::Regions};
 use crate::{
     Error, Result,
     params::{default_from_flags, require},
-    read::format::plink_fileset,
 };
 
 /// Which samples, variants and calls to read.
@@ -59,7 +58,14 @@ impl ReadOptions {
         let ordered = self.min_depth.unwrap_or(0) <= self.max_depth.unwrap_or(u32::MAX);
         require(ordered, "--max-depth", "at least --min-depth")?;
         self.batch()?;
-        self.region.iter().chain(&self.exclude_region).try_for_each(|text| Region::parse(text).map(drop))
+        Regions::new(&self.region, None).and(Regions::new(&self.exclude_region, None)).map(drop)
+    }
+
+    /// Whether only a part of the genome is read.
+    pub fn has_regions(&self) -> bool {
+        !(self.region.is_empty() && self.exclude_region.is_empty())
+            || self.region_file.is_some()
+            || self.exclude_region_file.is_some()
     }
 
     /// Which run of the samples to read, from 0, and of how many.
@@ -75,8 +81,9 @@ impl ReadOptions {
 
     /// Every file whose content decides what is read from `paths`.
     pub fn files(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
-        let inputs =
-            paths.iter().flat_map(|path| plink_fileset(path).map_or_else(|| vec![path.clone()], Vec::from));
+        let inputs = paths
+            .iter()
+            .flat_map(|path| Fileset::of(path).map_or_else(|| vec![path.clone()], |set| set.files));
         let lists = [&self.keep, &self.remove, &self.region_file, &self.exclude_region_file];
         inputs.chain(lists.into_iter().flatten().cloned()).collect()
     }

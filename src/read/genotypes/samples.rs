@@ -1,11 +1,15 @@
 //! Choosing samples, and matching them between files.
 
-use std::{collections::HashSet, io::Read, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    io::Read,
+    path::Path,
+};
 
 use super::{ReadOptions, Tally};
 use crate::{
     Error, Result,
-    data::{Unit, wording::some_of},
+    data::{Families, Unit, wording::some_of},
     params::require,
     read::open,
 };
@@ -23,13 +27,55 @@ pub(super) fn repeated(names: &[String]) -> Option<&String> {
     names.iter().find(|name| !seen.insert(*name))
 }
 
+/// The samples of a file.
+#[derive(Default)]
+pub(super) struct Samples {
+    pub names: Vec<String>,
+    pub families: Families,
+}
+
+impl Samples {
+    /// Samples that have no families.
+    pub fn named(names: Vec<String>) -> Self {
+        Self { names, families: Families::default() }
+    }
+
+    /// Samples named by their IIDs, or by `FID_IID` if those repeat.
+    pub fn of_ids(ids: Vec<[String; 2]>) -> Self {
+        let mut names: Vec<String> = ids.iter().map(|[_, individual]| individual.clone()).collect();
+        if repeated(&names).is_some() && ids.iter().any(|[family, _]| family != "0") {
+            names = ids.iter().map(|pair| pair.join("_")).collect();
+        }
+        Self { families: Families::new(&names, ids), names }
+    }
+
+    /// The names in a list of FIDs and IIDs; `None` if the list is not one.
+    fn in_pairs(&self, list: &str) -> Option<Vec<String>> {
+        let known: HashMap<[&str; 2], &String> =
+            self.names.iter().map(|name| (self.families.ids(name), name)).collect();
+        // A family named after its only member does not show which column is meant.
+        let families: HashSet<&str> = known.keys().filter(|ids| ids[0] != ids[1]).map(|ids| ids[0]).collect();
+        let pairs = entries(list).filter(|line| !line.starts_with('#')).map(|line| {
+            let mut cells = cells(line);
+            Some([cells.next()?, cells.next()?]).filter(|_| !line.contains([',', ';']))
+        });
+        let pairs: Vec<[&str; 2]> = pairs.collect::<Option<_>>()?;
+        let fits = pairs.iter().any(|pair| known.contains_key(pair))
+            || pairs.iter().all(|pair| families.contains(pair[0]));
+        let name = |pair: &[&str; 2]| known.get(pair).map_or_else(|| pair.join(" "), |&name| name.clone());
+        (fits && !self.families.is_empty()).then(|| pairs.iter().map(name).collect())
+    }
+}
+
 /// Applies the keep and remove lists to the samples of a file.
-pub(super) fn choose(names: &[String], options: &ReadOptions) -> Result<Tally> {
-    let mut tally = Tally::default();
+pub(super) fn choose(samples: &Samples, options: &ReadOptions) -> Result<Tally> {
+    let (names, mut tally) = (&samples.names, Tally::default());
+    tally.families = samples.families.clone();
     let known: HashSet<&str> = names.iter().map(String::as_str).collect();
     let mut listed = |path: &Path| -> Result<HashSet<String>> {
-        let (found, strays): (Vec<_>, _) =
-            read_list(path, &known)?.into_iter().partition(|id| known.contains(id.as_str()));
+        let list = read_text(path)?;
+        let ids = samples.in_pairs(&list).unwrap_or_else(|| ids_in(&list, &known));
+        let (found, strays): (Vec<_>, _) = ids.into_iter().partition(|id| known.contains(id.as_str()));
         tally.strays.extend::<Vec<_>>(strays);
         Ok(found.into_iter().collect())
     };
@@ -66,26 +112,32 @@ pub(super) fn those_of(wanted: &[String], names: &[String]) -> Tally {
 
 /// The ids of a list, in whichever of the usual layouts names the most samples.
 pub fn read_list(path: &Path, known: &HashSet<&str>) -> Result<Vec<String>> {
-    fn cells(line: &str) -> impl Iterator<Item = &str> {
-        let separator =
-            ['\t', ',', ';'].into_iter().find(|&separator| line.contains(separator)).unwrap_or(' ');
-        line.split(separator).map(|cell| cell.trim().trim_matches('"')).filter(|cell| !cell.is_empty())
-    }
+    Ok(ids_in(&read_text(path)?, known))
+}
+
+fn entries(list: &str) -> impl Iterator<Item = &str> {
+    list.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty())
+}
+
+fn cells(line: &str) -> impl Iterator<Item = &str> {
+    let separator = ['\t', ',', ';'].into_iter().find(|&separator| line.contains(separator)).unwrap_or(' ');
+    line.split(separator).map(|cell| cell.trim().trim_matches('"')).filter(|cell| !cell.is_empty())
+}
+
+fn ids_in(list: &str, known: &HashSet<&str>) -> Vec<String> {
     // Of layouts that do equally well, the last is taken.
-    let layouts: [fn(&str) -> String; 4] = [
+    let mut layouts: [fn(&str) -> String; 4] = [
         |line| cells(line).take(2).collect::<Vec<_>>().join("_"),
-        |line| cells(line).nth(1).unwrap_or(line).to_owned(),
         |line| cells(line).next().unwrap_or(line).to_owned(),
+        |line| cells(line).nth(1).unwrap_or(line).to_owned(),
         str::to_owned,
     ];
-    let text = read_text(path)?;
-    let is_entry = |line: &&str| known.contains(line) || !(line.is_empty() || line.starts_with('#'));
-    let lines = || text.split(['\n', '\r']).map(str::trim).filter(is_entry);
+    // A CSV is a sheet, whose id comes first; PLINK's comes second.
+    if list.contains([',', ';']) {
+        layouts.swap(1, 2);
+    }
+    let lines = || entries(list).filter(|line| known.contains(line) || !line.starts_with('#'));
     let matches =
         |ids: &Vec<String>| ids.iter().filter(|id| known.contains(id.as_str())).collect::<HashSet<_>>().len();
-    Ok(layouts
-        .into_iter()
-        .map(|layout| lines().map(layout).collect())
-        .max_by_key(matches)
-        .unwrap_or_default())
+    layouts.into_iter().map(|layout| lines().map(layout).collect()).max_by_key(matches).unwrap_or_default()
 }

@@ -10,9 +10,14 @@ use std::{
 use super::{
     ReadOptions, Tally,
     batch::{Batch, Selection},
-    bcf, plink,
+    bcf, dart, eigenstrat,
+    fileset::{Fileset, Kind},
+    hapmap,
+    lines::Lines,
+    plink,
+    recognise::{Content, content},
     regions::Regions,
-    samples,
+    samples::{self, Samples},
     source::Source,
     vcf,
 };
@@ -20,14 +25,25 @@ use crate::{
     Error, Progress, Result,
     data::{Genotypes, pick},
     kernel::genotypes::SamplePicker,
-    read::format::{is_scattered, plink_fileset},
+    read::format::is_scattered,
 };
 
 type Sink<'a> = &'a mut (dyn FnMut(Genotypes) -> Result<()> + Send);
 
+/// What the variants are read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Analysis,
+    /// One part of a genome, which need not have the contigs of the regions.
+    Part,
+    /// Matching with a model's variants.
+    Projection,
+}
+
 /// What the reader of each format reports to.
 pub(super) struct Session<'a> {
     options: &'a ReadOptions,
+    purpose: Purpose,
     pub progress: &'a dyn Progress,
     sink: Sink<'a>,
     included: Option<Arc<Regions>>,
@@ -42,10 +58,16 @@ pub(super) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(options: &'a ReadOptions, progress: &'a dyn Progress, sink: Sink<'a>) -> Result<Self> {
+    pub fn new(
+        options: &'a ReadOptions,
+        purpose: Purpose,
+        progress: &'a dyn Progress,
+        sink: Sink<'a>,
+    ) -> Result<Self> {
         options.check()?;
         Ok(Self {
             options,
+            purpose,
             progress,
             sink,
             included: Regions::new(&options.region, options.region_file.as_ref())?.map(Arc::new),
@@ -63,9 +85,9 @@ impl<'a> Session<'a> {
     pub fn read(mut self, paths: &[PathBuf]) -> Result<Tally> {
         // `data.*` names one fileset three times.
         let mut paths = paths.to_vec();
-        paths.dedup_by(|a, b| a != b && plink_fileset(a).is_some() && plink_fileset(a) == plink_fileset(b));
+        paths.dedup_by(|a, b| a != b && Fileset::of(a).is_some() && Fileset::of(a) == Fileset::of(b));
         let size = |path: &PathBuf| {
-            let calls = plink_fileset(path).map_or_else(|| path.clone(), |[bed, ..]| bed);
+            let calls = Fileset::of(path).map_or_else(|| path.clone(), |set| set.files[0].clone());
             calls.metadata().map_or(0, |file| file.len())
         };
         self.progress.start(paths.iter().map(size).sum());
@@ -76,31 +98,47 @@ impl<'a> Session<'a> {
             let latest = self.sites.values_mut().filter_map(|files| files.last_mut());
             latest.filter(|(of, _)| *of == file).for_each(|(_, sites)| sites.sort_unstable());
         }
+        if self.purpose != Purpose::Part {
+            self.included.iter().try_for_each(|regions| regions.require_met("--region"))?;
+            self.excluded.iter().try_for_each(|regions| regions.require_met("--exclude-region"))?;
+        }
         Ok(self.tally)
     }
 
     fn read_file(&mut self, path: &Path) -> Result<()> {
-        if let Some(files) = plink_fileset(path) {
-            return plink::read(&files, self);
+        if let Some(set) = Fileset::of(path) {
+            set.require_whole()?;
+            return match set.kind {
+                Kind::Bed | Kind::Pgen => plink::read_binary(&set.files, self),
+                Kind::Ped => plink::read_ped(&set.files, self),
+                Kind::Eigenstrat => eigenstrat::read(&set.files, self),
+            };
         }
         if is_scattered(path) {
             return Err(Error::in_file(
                 path,
-                "this command takes the VCF, BCF or PLINK files themselves, not their parts",
+                "this command takes the files of genotypes themselves, not their parts",
             ));
         }
         let mut source = Source::open(path, self.progress)?;
         let mut head = Vec::new();
         while head.len() < bcf::MAGIC.len() && source.append_to(&mut head)? {}
-        if head.starts_with(bcf::MAGIC) {
-            bcf::read(source, head, self)
-        } else {
-            vcf::read(source, head, self)
+        match content(path, &head)? {
+            Some(Content::Bcf) => bcf::read(source, head, self),
+            Some(Content::Raw) => plink::read_raw(Lines::new(source, head), self),
+            Some(Content::HapMap) => hapmap::read(Lines::new(source, head), self),
+            Some(Content::Dart) => dart::read(source, head, self),
+            // A VCF's header may begin with any amount of free text.
+            Some(Content::Vcf) | None => vcf::read(source, head, self),
         }
     }
 
     /// Takes the samples of a file, and says what to read of it.
-    pub fn begin(&mut self, path: &Path, names: &[String]) -> Result<Selection<'a>> {
+    pub fn begin(&mut self, path: &Path, samples: &Samples) -> Result<Selection<'a>> {
+        let names = &samples.names;
+        if names.is_empty() {
+            return Err(Error::in_file(path, "it has no samples"));
+        }
         if let Some(name) = samples::repeated(names) {
             return Err(Error::in_file(
                 path,
@@ -110,7 +148,7 @@ impl<'a> Session<'a> {
         // The first file's order decides who is in a batch.
         let chosen = match (self.file, &self.options.sample_batch) {
             (1.., Some(_)) => samples::those_of(&self.samples, names),
-            _ => samples::choose(names, self.options)?,
+            _ => samples::choose(samples, self.options)?,
         };
         if self.file == 0 {
             self.samples = chosen.kept().cloned().collect();
@@ -120,11 +158,13 @@ impl<'a> Session<'a> {
         let columns = pick(&kept, &self.tally.columns_in(&chosen, path, &self.paths[0])?);
         Ok(Selection {
             options: self.options,
+            purpose: self.purpose,
             included: self.included.clone(),
             excluded: self.excluded.clone(),
             samples: Arc::clone(&self.samples),
             columns: names.len(),
             picker: (!columns.iter().copied().eq(0..names.len())).then(|| SamplePicker::new(&columns)),
+            chosen: columns,
         })
     }
 
@@ -138,10 +178,12 @@ impl<'a> Session<'a> {
     }
 
     fn refuse_repeats(&mut self, genotypes: &Genotypes) -> Result<()> {
-        for variant in genotypes.variants().iter() {
+        for variant in genotypes.variants().iter().filter(|variant| !variant.is_unread()) {
             let contig = &genotypes.variants().contigs[variant.contig as usize];
             let mut hasher = DefaultHasher::new();
             (variant.position, variant.reference, variant.alternate).hash(&mut hasher);
+            // Only its id tells an unplaced variant from another.
+            (variant.position == 0).then_some(variant.id).hash(&mut hasher);
             let site = hasher.finish();
             let files = match self.sites.get_mut(contig) {
                 Some(files) => files,

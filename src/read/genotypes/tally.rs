@@ -7,25 +7,27 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
-    data::{Removals, Unit, wording::some_of},
+    data::{Families, Removals, Unit, wording::some_of},
 };
 
 /// Why a record is not read, in the order in which the reasons are tried.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Skip {
     Excluded,
+    NegativePosition,
     Filtered,
     NoAlternate,
     Multiallelic,
     NoCalls,
 }
 
-const SKIPS: [(&str, Option<&str>); 5] = [
+const SKIPS: [(&str, Option<&str>); 6] = [
     ("in excluded regions", Some("--exclude-region")),
+    ("that a negative position marks as unused", None),
     ("whose FILTER is not PASS", Some("--keep-filtered")),
     ("with no ALT allele", None),
     ("with more than two alleles", None),
-    ("with neither GT nor DS", None),
+    ("with no GT, DS or GP", None),
 ];
 
 /// What reading met, kept and dropped. Records outside the chosen regions are not counted, since an
@@ -34,16 +36,20 @@ const SKIPS: [(&str, Option<&str>); 5] = [
 pub struct Tally {
     /// Every sample of the input, and whether it was read.
     pub samples: Vec<(String, bool)>,
+    /// Their families.
+    pub families: Families,
     /// The entries of the keep and remove lists that name no sample.
     pub strays: Vec<String>,
     /// The variants that were read.
     pub variants: usize,
-    /// Those of them that were read from DS.
+    /// Those of them that were read as dosages.
     pub dosage_variants: usize,
-    /// The `0/0` calls that were taken as missing because their DP is 0.
+    /// The calls that were taken as missing because they have no reads.
     pub zero_depth_calls: usize,
     /// The calls that the depth and quality limits took as missing.
     pub masked_calls: usize,
+    /// The calls that were taken as missing because they have a rare third allele.
+    pub third_allele_calls: usize,
     skipped: [usize; SKIPS.len()],
 }
 
@@ -88,6 +94,7 @@ impl Tally {
         self.variants += other.variants;
         self.dosage_variants += other.dosage_variants;
         self.zero_depth_calls += other.zero_depth_calls;
+        self.third_allele_calls += other.third_allele_calls;
         self.masked_calls += other.masked_calls;
         self.skipped.iter_mut().zip(other.skipped).for_each(|(total, more)| *total += more);
     }

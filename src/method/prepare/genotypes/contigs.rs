@@ -1,9 +1,25 @@
-//! Which contigs are sex chromosomes or mitochondria.
+//! Which contigs are sex chromosomes or organelles.
 
 use super::{Census, FilterParams, SampleCounts};
 use crate::data::without_chr;
 
-const NAMED: [&str; 6] = ["X", "Y", "Z", "W", "M", "MT"];
+const SEX: [&str; 7] = ["X", "Y", "Z", "W", "XY", "PAR1", "PAR2"];
+const MITOCHONDRIA: [&str; 6] = ["M", "MT", "Mito", "MtDNA", "mitochondria", "mitochondrion"];
+const PLASTIDS: [&str; 6] = ["C", "Pt", "Pltd", "cpDNA", "chloroplast", "plastid"];
+/// X, Y and the mitochondrion: of humans in RefSeq and GenBank, and of mice in RefSeq.
+const ACCESSIONS: [&str; 9] = [
+    "NC_000023",
+    "NC_000024",
+    "NC_012920",
+    "CM000685",
+    "CM000686",
+    "J01415",
+    "NC_000086",
+    "NC_000087",
+    "NC_005089",
+];
+/// A contig that makes C and M letters of the alphabet.
+const LETTERED: &str = "D";
 /// PLINK's codes for the human X, Y, pseudoautosomal region and mitochondrion.
 const CODES: [&str; 4] = ["23", "24", "25", "26"];
 /// The last human autosome, with which those codes are compared.
@@ -17,16 +33,32 @@ fn is_any<T: AsRef<str>>(contig: &str, names: &[T]) -> bool {
     names.iter().any(|name| without_chr(contig).eq_ignore_ascii_case(without_chr(name.as_ref())))
 }
 
-/// Whether a contig's name is that of a sex chromosome or mitochondrion in some genome.
+/// The chromosome that a contig is, or is a piece of: `X` of `chrX_KI270880v1_alt` and of `SUPER_X`.
+fn chromosome(contig: &str) -> &str {
+    let name =
+        ["SUPER_", "chromosome_"].iter().find_map(|prefix| contig.strip_prefix(prefix)).unwrap_or(contig);
+    let is_piece = ["_alt", "_random", "_fix", "_unloc", "_genome"].iter().any(|mark| name.contains(mark));
+    name.split(if is_piece { '_' } else { '.' }).next().unwrap_or(name)
+}
+
+fn is_named_sex(contig: &str) -> bool {
+    let name = chromosome(contig);
+    // Only an accession has a version after its dot.
+    let is_versioned = contig.contains('.') && !contig.contains('_');
+    is_any(name, &ACCESSIONS)
+        || (!is_versioned && [&SEX[..], &MITOCHONDRIA, &PLASTIDS].iter().any(|names| is_any(name, names)))
+}
+
+/// Whether a contig's name is that of a sex chromosome or organelle in some genome.
 pub(super) fn may_be_sex(contig: &str) -> bool {
-    is_any(contig, &NAMED) || is_any(contig, &CODES)
+    is_named_sex(contig) || is_any(contig, &CODES)
 }
 
 /// Whether a rule looks at a contig, so that a census must count it apart.
 pub(super) fn is_looked_at(contig: &str, params: &FilterParams) -> bool {
     may_be_sex(contig)
         || is_any(contig, &ROMAN)
-        || is_any(contig, &[CONTROL, BEYOND_CODES])
+        || is_any(contig, &[CONTROL, BEYOND_CODES, LETTERED])
         || is_any(contig, &params.sex_contigs)
 }
 
@@ -41,9 +73,12 @@ pub(super) fn left_out(census: &Census, params: &FilterParams) -> Vec<String> {
             .collect();
     }
     let coded = named(&CODES) && !named(&[BEYOND_CODES]) && !named(&["X", "Z"]) && codes_are_sex(census);
-    let is_ten = |contig: &str| is_any(contig, &["X"]) && named(&ROMAN);
+    let is_ordinal = |contig: &str| {
+        (is_any(chromosome(contig), &["X"]) && named(&ROMAN))
+            || (is_any(contig, &["C", "M"]) && named(&[LETTERED]))
+    };
     let is_sex =
-        |contig: &&String| (is_any(contig, &NAMED) && !is_ten(contig)) || (coded && is_any(contig, &CODES));
+        |contig: &&String| (is_named_sex(contig) && !is_ordinal(contig)) || (coded && is_any(contig, &CODES));
     let sex: Vec<String> = contigs().filter(is_sex).cloned().collect();
     if sex.len() == census.groups.len() { Vec::new() } else { sex }
 }

@@ -1,5 +1,6 @@
 //! BCF 2 (VCF specification, section 6).
 
+mod calls;
 mod header;
 mod record;
 mod values;
@@ -10,6 +11,7 @@ use self::header::Header;
 use super::{
     batch::Batch,
     index,
+    samples::Samples,
     session::Session,
     source::{CUT_SHORT, Piece, Source},
 };
@@ -24,7 +26,8 @@ pub(super) fn read(mut source: Source, head: Vec<u8>, session: &mut Session) -> 
     let path = source.path;
     let fault = |cause: String| Error::in_file(path, cause);
     let header = Header::read(&mut source, head)?;
-    let selection = session.begin(path, &header.samples)?;
+    let selection = session.begin(path, &Samples::named(header.samples.clone()))?;
+    selection.declare(&header.contigs);
     index::seek_regions(&mut source, &selection, &header.contigs)?;
     // The buffer begins with `open` bytes of a record that the last wave did not finish.
     let (mut buffer, mut open) = (Vec::new(), 0);

@@ -3,20 +3,14 @@
 use std::borrow::Cow;
 
 use super::{
+    calls::{Fields, KEYS},
     header::Header,
     values::{Value, Values},
 };
-use crate::{
-    data::Coding,
-    kernel::{Width, genotypes::bcf_diploid_calls},
-    read::genotypes::{
-        batch::{Batch, Rows, Selection, Site, byte_of_alleles, byte_of_dosage, screened},
-        tally::Skip,
-    },
+use crate::read::genotypes::{
+    ReadOptions,
+    batch::{Batch, Rows, Selection, Site, flaw},
 };
-
-/// The FORMAT keys that are read.
-const KEYS: [&str; 5] = ["GT", "DS", "GP", "DP", "GQ"];
 
 /// Takes a record off the front of `bytes` if it is all there: its site and its sample data.
 pub(super) fn split<'a>(bytes: &mut &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
@@ -40,15 +34,14 @@ pub(super) fn decode_all(mut bytes: &[u8], header: &Header, selection: &Selectio
     let mut row = vec![0; selection.columns];
     while let Some((shared, samples)) = split(&mut bytes) {
         let shared = Shared::decode(shared, header).ok_or_else(damaged)?;
-        let site = shared.site();
-        if !selection.admits(&site, &mut rows.tally) {
+        let site = shared.site(selection.options);
+        if !rows.admits(&site) {
             continue;
         }
-        let fields = fields(samples, shared.fields, row.len(), keys).ok_or_else(damaged)?;
-        let found = calls(fields, &mut row, &mut rows).map_err(|(sample, cause)| {
+        let fields = Fields::decode(samples, shared.fields, row.len(), keys).ok_or_else(damaged)?;
+        fields.push_to(&mut rows, &site, &mut row).map_err(|(sample, cause)| {
             format!("sample {} at {}:{}: {cause}", header.samples[sample], site.contig, site.position)
         })?;
-        if found { rows.push_bytes(&site, &row) } else { rows.tally.skip(Skip::NoCalls) }
     }
     Ok(rows.finish())
 }
@@ -57,9 +50,8 @@ pub(super) fn decode_all(mut bytes: &[u8], header: &Header, selection: &Selectio
 struct Shared<'a> {
     contig: &'a str,
     position: u64,
-    /// ID, REF and the first ALT.
+    /// ID, REF and the list of ALTs.
     texts: [Cow<'a, str>; 3],
-    alleles: usize,
     passed: bool,
     fields: usize,
 }
@@ -71,7 +63,9 @@ impl<'a> Shared<'a> {
         let mut texts = [".", ".", "."].map(Cow::from);
         for index in 0..=alleles {
             let text = Values::take(&mut bytes, 1)?.bytes;
-            if index < texts.len() && !text.is_empty() {
+            if index >= texts.len() {
+                texts[2].to_mut().extend([",", &String::from_utf8_lossy(text)]);
+            } else if !text.is_empty() {
                 texts[index] = String::from_utf8_lossy(text);
             }
         }
@@ -80,88 +74,15 @@ impl<'a> Shared<'a> {
             contig: header.contigs.get(contig as usize)?,
             position: position.wrapping_add(1).into(),
             texts,
-            alleles,
-            passed: (0..filters.length).all(|place| filters.get(0, place) == Value::Integer(0)),
+            passed: filters.length == 0
+                || (0..filters.length).any(|place| filters.get(0, place) == Value::Integer(0)),
             fields: (sizes >> 24) as usize,
         })
     }
 
-    fn site(&self) -> Site<'_> {
+    fn site(&self, options: &ReadOptions) -> Site<'_> {
         let [id, reference, alternate] = &self.texts;
         let &Self { contig, position, passed, .. } = self;
-        Site {
-            contig,
-            position,
-            id,
-            reference,
-            alternate,
-            alternates: self.alleles.saturating_sub(1),
-            passed,
-        }
-    }
-}
-
-type Fields<'a> = [Option<Values<'a>>; KEYS.len()];
-
-/// The values of each of [`KEYS`] that a record has.
-fn fields(
-    mut bytes: &[u8],
-    count: usize,
-    samples: usize,
-    keys: [Option<usize>; KEYS.len()],
-) -> Option<Fields<'_>> {
-    let mut fields = [None; KEYS.len()];
-    for _ in 0..count {
-        let key = Values::take_index(&mut bytes)?;
-        let values = Values::take(&mut bytes, samples)?;
-        if let Some(index) = keys.iter().position(|&wanted| wanted == Some(key)) {
-            fields[index] = Some(values);
-        }
-    }
-    Some(fields)
-}
-
-/// Fills `row`. Returns whether the record has calls; or the sample at fault and the cause.
-fn calls(fields: Fields, row: &mut [u8], rows: &mut Rows) -> Result<bool, (usize, String)> {
-    let [genotypes, dosages, probabilities, depths, qualities] = fields;
-    let options = rows.selection.options;
-    match (genotypes, dosages) {
-        (_, Some(dosages)) if options.dosages || genotypes.is_none() => {
-            for (sample, byte) in row.iter_mut().enumerate() {
-                let call = dosages.number(sample).map_or(Ok(Coding::BYTE_MISSING), byte_of_dosage);
-                *byte = call.map_err(|cause| (sample, cause))?;
-            }
-            rows.tally.dosage_variants += 1;
-        }
-        (Some(genotypes), _) => {
-            if !(genotypes.are_byte_pairs() && bcf_diploid_calls(Width::widest(), genotypes.bytes, row)) {
-                for (sample, byte) in row.iter_mut().enumerate() {
-                    *byte = genotype(&genotypes, sample).map_err(|cause| (sample, cause))?;
-                }
-            }
-        }
-        (None, _) => return Ok(false),
-    }
-    if depths.is_some() || options.masks_calls() {
-        let imputed = dosages.or(probabilities).is_some();
-        for (sample, call) in row.iter_mut().enumerate() {
-            let support = [depths, qualities].map(|values| values?.number(sample));
-            *call = screened(*call, support, imputed, options, &mut rows.tally);
-        }
-    }
-    Ok(true)
-}
-
-/// An allele is stored as twice its number plus two, and its phase in the lowest bit; 0 is missing.
-fn genotype(values: &Values, sample: usize) -> Result<u8, String> {
-    let (mut ploidy, mut alternates) = (0, 0);
-    loop {
-        match values.get(sample, ploidy) {
-            Value::Integer(allele @ 2..=5) => alternates += usize::from(allele >= 4),
-            Value::Integer(6..) => return Err("the call has an allele that ALT lacks".into()),
-            Value::End if ploidy > 0 => return Ok(byte_of_alleles(alternates, ploidy)),
-            _ => return Ok(Coding::BYTE_MISSING),
-        }
-        ploidy += 1;
+        Site { contig, position, id, reference, alternate, flaw: flaw(passed, alternate, options) }
     }
 }

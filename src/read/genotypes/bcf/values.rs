@@ -80,10 +80,20 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// The values of a vector, as far as they are numbers.
+    pub fn numbers(self, vector: usize) -> impl Iterator<Item = f32> + Clone {
+        (0..self.length).map_while(move |place| self.number_at(vector, place))
+    }
+
     /// The first value of a vector, if it is a number.
     #[inline]
     pub fn number(&self, vector: usize) -> Option<f32> {
-        match self.get(vector, 0) {
+        self.number_at(vector, 0)
+    }
+
+    #[inline]
+    fn number_at(&self, vector: usize, place: usize) -> Option<f32> {
+        match self.get(vector, place) {
             Value::Integer(value) => Some(value as f32),
             Value::Float(value) => Some(value),
             Value::Missing | Value::End => None,

@@ -1,57 +1,13 @@
 //! The sample fields of a line with any FORMAT and ploidy.
 
+use memchr::memmem;
+
+use super::field::Keys;
 use crate::{
     data::Coding,
     kernel::{Width, genotypes::find_fields},
-    read::genotypes::{
-        ReadOptions, Tally,
-        batch::{byte_of_alleles, byte_of_dosage, screened},
-    },
+    read::genotypes::{ReadOptions, Tally, alleles::AlleleCalls},
 };
-
-/// Which subfields to read.
-pub(super) struct Keys {
-    call: usize,
-    is_dosage: bool,
-    imputed: bool,
-    depth: Option<usize>,
-    quality: Option<usize>,
-}
-
-impl Keys {
-    /// `None` if FORMAT has neither GT nor DS.
-    pub fn of(format: &[u8], options: &ReadOptions) -> Option<Self> {
-        let find = |wanted: &[u8]| format.split(|&byte| byte == b':').position(|key| key == wanted);
-        let (genotype, dosage) = (find(b"GT"), find(b"DS"));
-        let is_dosage = dosage.is_some() && (options.dosages || genotype.is_none());
-        Some(Self {
-            call: if is_dosage { dosage } else { genotype }?,
-            is_dosage,
-            imputed: dosage.or(find(b"GP")).is_some(),
-            depth: find(b"DP"),
-            quality: options.min_quality.and(find(b"GQ")),
-        })
-    }
-
-    /// The call of a field, and its depth and quality.
-    fn parse(&self, field: &[u8]) -> Result<(u8, [Option<f32>; 2]), String> {
-        if field.is_empty() {
-            return Err("the field is empty; a missing call is written ./.".into());
-        }
-        let last = self.call.max(self.depth.max(self.quality).unwrap_or(0));
-        let (mut call, mut support) = (Coding::BYTE_MISSING, [None; 2]);
-        for (index, subfield) in field.split(|&byte| byte == b':').enumerate().take(last + 1) {
-            if index == self.call {
-                call = if self.is_dosage { dosage(subfield) } else { genotype(subfield) }?;
-            } else if Some(index) == self.depth {
-                support[0] = number(subfield);
-            } else if Some(index) == self.quality {
-                support[1] = number(subfield);
-            }
-        }
-        Ok((call, support))
-    }
-}
 
 /// Scratch space for the fields of one line after another.
 #[derive(Default)]
@@ -59,6 +15,7 @@ pub(super) struct CallParser {
     starts: Vec<usize>,
     zeros: Vec<usize>,
     row: Vec<u8>,
+    alleles: AlleleCalls,
 }
 
 /// Marks a call that needs the general parser.
@@ -80,11 +37,11 @@ impl CallParser {
         tally: &mut Tally,
     ) -> Result<&[u8], (usize, String)> {
         self.row.clear();
-        tally.dosage_variants += usize::from(keys.is_dosage);
-        if keys.call == 0 && !keys.is_dosage && !options.masks_calls() {
+        tally.dosage_variants += usize::from(keys.is_dosage());
+        if keys.genotype == Some(0) && !keys.is_dosage() && !options.masks_calls() {
             self.row.extend(self.starts.iter().map(|&start| leading_diploid(&text[start..])));
-            if keys.depth.is_some() && !keys.imputed {
-                self.unread_zeros();
+            if !keys.is_imputed {
+                self.unread_zeros(text, keys);
             }
         } else {
             self.row.resize(self.starts.len(), UNREAD);
@@ -95,23 +52,61 @@ impl CallParser {
                 let Some(ahead) = memchr::memchr(UNREAD, &self.row[sample..]) else { break };
                 sample += ahead;
             }
-            let end = self.starts.get(sample + 1).map_or(text.len(), |next| next - 1);
-            let parsed = keys.parse(text[self.starts[sample]..end].trim_ascii());
-            let (call, support) = parsed.map_err(|cause| (sample, cause))?;
-            self.row[sample] = screened(call, support, keys.imputed, options, tally);
+            let field = keys.split(self.field(text, sample));
+            let call = field.byte().map_err(|cause| (sample, cause))?;
+            let is_missing = call == Coding::BYTE_MISSING || field.support().rejects(options, tally);
+            self.row[sample] = if is_missing { Coding::BYTE_MISSING } else { call };
             sample += 1;
         }
         Ok(&self.row)
     }
 
-    /// Only a `0/0` with a subfield that is `0` can be a call with no reads, which counts as missing.
-    fn unread_zeros(&mut self) {
+    /// Like [`Self::parse`], for the GT of a record with any number of `alleles`.
+    pub fn parse_alleles(
+        &mut self,
+        text: &[u8],
+        keys: &Keys,
+        alleles: usize,
+        options: &ReadOptions,
+        tally: &mut Tally,
+    ) -> Result<&AlleleCalls, (usize, String)> {
+        self.alleles.clear();
+        let mut call = Vec::new();
+        for sample in 0..self.starts.len() {
+            call.clear();
+            let field = keys.split(self.field(text, sample));
+            let is_whole =
+                field.alleles(alleles, |allele| call.push(allele)).map_err(|cause| (sample, cause))?;
+            let is_called = is_whole && !field.support().rejects(options, tally);
+            self.alleles.push(if is_called { &call } else { &[] });
+        }
+        Ok(&self.alleles)
+    }
+
+    fn field<'a>(&self, text: &'a [u8], sample: usize) -> &'a [u8] {
+        let end = self.starts.get(sample + 1).map_or(text.len(), |next| next - 1);
+        text[self.starts[sample]..end].trim_ascii()
+    }
+
+    /// Leaves to the general parser the calls that may have no reads, and only those.
+    fn unread_zeros(&mut self, text: &[u8], keys: &Keys) {
+        match (keys.has_depth, keys.shows_reads) {
+            (false, false) => return,
+            (true, false) => {}
+            (false, true) => self.zeros.extend(memmem::find_iter(text, b":0,0")),
+            // An AD beside it decides where DP is `.`.
+            (true, true) => self.zeros.extend(
+                memmem::find_iter(text, b":.")
+                    .filter(|&at| text[..at].ends_with(b",0") || text[at + 2..].starts_with(b":0,")),
+            ),
+        }
+        self.zeros.sort_unstable();
         let mut sample = 0;
         for &zero in &self.zeros {
             while self.starts.get(sample + 1).is_some_and(|&next| next <= zero) {
                 sample += 1;
             }
-            if self.row[sample] == 0 {
+            if self.row[sample] != Coding::BYTE_MISSING {
                 self.row[sample] = UNREAD;
             }
         }
@@ -137,44 +132,4 @@ fn leading_diploid(field: &[u8]) -> u8 {
     let separated = ((separator == b'/') | (separator == b'|')) & ((after == b':') | (after == b'\t'));
     let sum = ALLELES[usize::from(first)] + ALLELES[usize::from(second)];
     CALLS[usize::from((sum | (15 * u8::from(!separated))) & 15)]
-}
-
-fn genotype(text: &[u8]) -> Result<u8, String> {
-    let is_separator = |byte: &u8| matches!(byte, b'/' | b'|');
-    // Since VCF 4.4 the first allele may have a phase mark too.
-    let alleles = if text.first().is_some_and(is_separator) { &text[1..] } else { text };
-    let (mut ploidy, mut alternates, mut missing) = (0, 0, false);
-    for allele in alleles.split(is_separator) {
-        ploidy += 1;
-        match allele {
-            [digit @ (b'0' | b'1')] => alternates += usize::from(digit - b'0'),
-            b"." => missing = true,
-            [b'1'..=b'9', ..] if allele.iter().all(u8::is_ascii_digit) => {
-                return Err(format!("the call `{}` has an allele that ALT lacks", text.escape_ascii()));
-            }
-            _ => {
-                return Err(format!(
-                    "`{}` is not a genotype; a missing one is written ./.",
-                    text.escape_ascii()
-                ));
-            }
-        }
-    }
-    Ok(if missing { Coding::BYTE_MISSING } else { byte_of_alleles(alternates, ploidy) })
-}
-
-fn dosage(text: &[u8]) -> Result<u8, String> {
-    match number(text) {
-        Some(dosage) => byte_of_dosage(dosage),
-        None if text == b"." => Ok(Coding::BYTE_MISSING),
-        None => Err(format!("the dosage `{}` is not a number", text.escape_ascii())),
-    }
-}
-
-fn number(text: &[u8]) -> Option<f32> {
-    match *text {
-        [units @ b'0'..=b'9'] => Some(f32::from(units - b'0')),
-        [tens @ b'0'..=b'9', units @ b'0'..=b'9'] => Some(f32::from((tens - b'0') * 10 + (units - b'0'))),
-        _ => fast_float2::parse(text).ok(),
-    }
 }

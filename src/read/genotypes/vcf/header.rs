@@ -1,12 +1,13 @@
-//! The header, of which only the `#CHROM` line matters.
+//! The header, of which only the `#CHROM` line is needed.
 
 use crate::{Error, Result, read::genotypes::source::Source};
 
 /// The fixed columns, up to and including FORMAT.
 pub(super) const FIXED: usize = 9;
 
-/// Reads up to the first record. Returns the samples and the number of lines.
-pub(super) fn read(source: &mut Source, mut text: Vec<u8>) -> Result<(Vec<String>, u64)> {
+/// Reads up to the first record. Returns the samples, the declared contigs and the number of lines.
+pub(super) fn read(source: &mut Source, mut text: Vec<u8>) -> Result<(Vec<String>, Vec<String>, u64)> {
+    let mut contigs = Vec::new();
     let (mut start, mut searched, mut lines) = (0, 0, 0);
     loop {
         let end = match memchr::memchr(b'\n', &text[searched..]) {
@@ -25,7 +26,11 @@ pub(super) fn read(source: &mut Source, mut text: Vec<u8>) -> Result<(Vec<String
         if line.starts_with(b"#CHROM") {
             let names = sample_names(line).map_err(|cause| Error::at_line(source.path, lines, cause))?;
             source.put_back(text.split_off(end));
-            return Ok((names, lines));
+            return Ok((names, contigs, lines));
+        }
+        if let Some(fields) = line.strip_prefix(b"##contig=<") {
+            let id = fields.split(|byte| b",>".contains(byte)).find_map(|field| field.strip_prefix(b"ID="));
+            contigs.extend(id.map(|id| String::from_utf8_lossy(id).into_owned()));
         }
         let is_record = !line.starts_with(b"#") && memchr::memchr_iter(b'\t', line).count() >= FIXED;
         if is_record || start == end {

@@ -1,6 +1,7 @@
 //! VCF text. Each thread inflates a piece of the file and parses it while it is still in cache.
 
 mod calls;
+mod field;
 mod header;
 mod piece;
 mod record;
@@ -15,6 +16,7 @@ use self::{
 use super::{
     batch::Selection,
     index,
+    samples::Samples,
     session::Session,
     source::{CUT_SHORT, Piece, Source},
 };
@@ -22,8 +24,9 @@ use crate::{Error, Result};
 
 /// Reads the file of which `head` is the beginning.
 pub(super) fn read(mut source: Source, head: Vec<u8>, session: &mut Session) -> Result<()> {
-    let (names, lines) = header::read(&mut source, head)?;
-    let selection = session.begin(source.path, &names)?;
+    let (names, contigs, lines) = header::read(&mut source, head)?;
+    let selection = session.begin(source.path, &Samples::named(names.clone()))?;
+    selection.declare(&contigs);
     let indexed = index::seek_regions(&mut source, &selection, &[])?;
     let mut body =
         Body { path: source.path, selection: &selection, names: &names, lines, indexed, open: Vec::new() };

@@ -2,16 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::{
-    calls::{CallParser, Keys},
-    header::FIXED,
-    piece::Lines,
-};
+use super::{calls::CallParser, field::Keys, header::FIXED, piece::Lines};
 use crate::{
     data::Coding,
     kernel::{Width, genotypes::diploid_calls},
     read::genotypes::{
-        batch::{Rows, Selection, Site},
+        batch::{Rows, Selection, Site, flaw, passes},
         tally::Skip,
     },
 };
@@ -54,6 +50,7 @@ impl<'a> Parser<'a> {
         let (fixed, calls) = split_fixed(line).ok_or_else(|| self.miscounted(line))?;
         let [contig, position, id, reference, alternate, _, filter, _, format] = fixed;
         let [contig, id, reference, alternate] = [contig, id, reference, alternate].map(text);
+        let selection = self.rows.selection;
         let site = Site {
             contig: &contig,
             position: text(position)
@@ -62,19 +59,21 @@ impl<'a> Parser<'a> {
             id: &id,
             reference: &reference,
             alternate: &alternate,
-            alternates: if matches!(&*alternate, "." | "") { 0 } else { alternate.split(',').count() },
-            passed: matches!(filter, b"PASS" | b"."),
+            flaw: flaw(passes(filter), &alternate, selection.options),
         };
-        let selection = self.rows.selection;
-        if selection.admits(&site, &mut self.rows.tally) {
-            let is_plain = format == b"GT" && calls.len() + 1 == 4 * selection.columns;
+        if self.rows.admits(&site) {
+            let is_biallelic = site.is_biallelic();
+            let is_plain = is_biallelic && format == b"GT" && calls.len() + 1 == 4 * selection.columns;
             if is_plain && diploid_calls(Width::widest(), calls, &mut self.packed) {
                 self.rows.push_packed(&site, &self.packed);
                 return Ok(());
             }
             match Keys::of(format, selection.options) {
-                Some(keys) => return self.any_calls(&site, &keys, calls, line),
-                None => self.rows.tally.skip(Skip::NoCalls),
+                Some(keys) if is_biallelic || keys.genotype.is_some() => {
+                    return self.any_calls(&site, &keys, calls, line);
+                }
+                Some(_) => self.rows.skip(&site, site.flaw.unwrap_or(Skip::Multiallelic)),
+                None => self.rows.skip(&site, Skip::NoCalls),
             }
         }
         let fields = memchr::memchr_iter(b'\t', calls).count() + 1;
@@ -85,11 +84,18 @@ impl<'a> Parser<'a> {
         if self.calls.split(calls) != self.names.len() {
             return Err(self.miscounted(line));
         }
-        let row = self.calls.parse(calls, keys, self.rows.selection.options, &mut self.rows.tally);
-        let row = row.map_err(|(sample, cause)| {
-            format!("sample {} at {}:{}: {cause}", self.names[sample], site.contig, site.position)
-        })?;
-        self.rows.push_bytes(site, row);
+        let (options, names) = (self.rows.selection.options, self.names);
+        let locate = |(sample, cause): (usize, String)| {
+            format!("sample {} at {}:{}: {cause}", names[sample], site.contig, site.position)
+        };
+        if site.is_biallelic() {
+            let row = self.calls.parse(calls, keys, options, &mut self.rows.tally).map_err(locate)?;
+            self.rows.push_bytes(site, row);
+        } else {
+            let alleles = site.alleles();
+            let parsed = self.calls.parse_alleles(calls, keys, alleles.len(), options, &mut self.rows.tally);
+            self.rows.push_alleles(site, &alleles, parsed.map_err(locate)?);
+        }
         Ok(())
     }
 
