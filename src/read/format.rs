@@ -1,11 +1,8 @@
 //! Telling what kind of data a file holds, from its content.
 
-use std::{
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::{io::Read, path::Path};
 
-use super::open;
+use super::{genotypes, open};
 use crate::{Error, Result};
 
 /// The kinds of input.
@@ -21,16 +18,6 @@ pub enum Format {
     Distances,
 }
 
-/// The `.bed`, `.bim` and `.fam` that `path` names, by their prefix or by any one of them.
-pub fn plink_fileset(path: &Path) -> Option<[PathBuf; 3]> {
-    const EXTENSIONS: [&str; 3] = ["bed", "bim", "fam"];
-    if path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known)) {
-        return Some(EXTENSIONS.map(|extension| path.with_extension(extension)));
-    }
-    let files = EXTENSIONS.map(|extension| path.with_added_extension(extension));
-    (!path.is_file() && files[0].is_file()).then_some(files)
-}
-
 /// How the files of `popscape census` and `popscape part` begin.
 pub const SCATTER_MAGIC: &str = "\0popscape ";
 
@@ -42,7 +29,7 @@ pub fn is_scattered(path: &Path) -> bool {
 
 /// The kind of data in a file. A pipe cannot be looked into, and is taken for genotypes.
 pub fn detect(path: &Path) -> Result<Format> {
-    if open::is_stream(path) || plink_fileset(path).is_some() || is_scattered(path) {
+    if open::is_stream(path) || genotypes::is_fileset(path) || is_scattered(path) {
         return Ok(Format::Genotypes);
     }
     let mut head = Vec::new();
@@ -52,20 +39,16 @@ pub fn detect(path: &Path) -> Result<Format> {
         outcome.map_err(Error::io(path))?;
         return Err(Error::in_file(path, "the file is empty"));
     }
+    if genotypes::holds_genotypes(path, &head)? {
+        return Ok(Format::Genotypes);
+    }
     Ok(of_text(&String::from_utf8_lossy(&head)))
 }
 
 fn of_text(head: &str) -> Format {
     let lines: Vec<&str> = head.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).collect();
     let first = lines.first().map_or("", |line| line.trim());
-    let is_vcf_line = |line: &&str| {
-        ["##fileformat=VCF", "#CHROM", "##contig=", "##INFO=", "##FORMAT="]
-            .iter()
-            .any(|start| line.starts_with(start))
-    };
-    if first.starts_with("BCF\x02") || lines.iter().any(is_vcf_line) {
-        Format::Genotypes
-    } else if first.starts_with('>') {
+    if first.starts_with('>') {
         Format::Alignment
     } else if first.parse::<u64>().is_ok() || is_labelled_square(&lines) {
         Format::Distances
@@ -89,7 +72,6 @@ mod tests {
 
     #[test]
     fn content_tells_the_format() {
-        assert_eq!(of_text("##source=x\n#CHROM\tPOS\n"), Format::Genotypes);
         assert_eq!(of_text("\n>a\nACGT\n"), Format::Alignment);
         assert_eq!(of_text("  2\r\na\r\nb 1\r\n"), Format::Distances);
         assert_eq!(of_text("\ta\tb\na\t0\t1\nb\t1\t0\n"), Format::Distances);
