@@ -15,7 +15,7 @@ use crate::{
     Error, Result,
     data::{Alignment, Distances, Features, Genotypes},
     pipeline::{Kind, Output, Plan, StageKind, Taken, View},
-    read::format::Format,
+    read::{format::Format, genotypes::may_have_groups},
 };
 
 pub const ANALYSIS: Analysis = Analysis {
@@ -87,6 +87,10 @@ impl InputOptions {
             }
             _ => return Err(Error::Usage("give one alignment or distance matrix at a time".into())),
         };
-        Ok(Source { sheet: self.sheet.add_to(plan, source.read), ..source })
+        let has_groups = || format == Format::Genotypes && may_have_groups(&files.paths[0]);
+        let sheet = self.sheet.add_to(plan, source.read);
+        let sheet =
+            sheet.or_else(|| has_groups().then(|| plan.add("sheet", self.sheet.clone(), [source.read])));
+        Ok(Source { sheet, ..source })
     }
 }

@@ -8,7 +8,7 @@ use super::recipe::Analysis;
 use crate::{
     Error, Result,
     data::{
-        Features, Sheet, Table,
+        Features, Genotypes, Sheet, Table,
         wording::{count, some_of},
     },
     pipeline::{Context, Output, Plan, Stage, StageId, StageKind, Taken, one_of},
@@ -25,7 +25,7 @@ impl Output for Sheet {}
 
 one_of! {
     /// What has the samples. A table can describe them itself.
-    pub enum Described { Table(Features), Samples([String]) }
+    pub enum Described { Table(Features), Genotypes(Genotypes), Samples([String]) }
 }
 
 /// Joins a sample sheet, and any text about the samples in a table, to the samples.
@@ -53,8 +53,12 @@ impl Stage for JoinSheet {
     }
 
     fn run(&self, (described,): Self::Inputs<'_>, context: &mut Context) -> Result<Sheet> {
+        let mut families = None;
         let (samples, annotations) = match described {
             Described::Table(table) => (&table.samples[..], &table.sample_annotations.columns[..]),
+            Described::Genotypes(genotypes) => {
+                (genotypes.samples(), &families.insert(genotypes.groups()).columns[..])
+            }
             Described::Samples(samples) => (samples, &[][..]),
         };
         let mut columns =
