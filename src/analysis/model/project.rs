@@ -89,6 +89,9 @@ impl Stage for Project {
 
     fn check(&self) -> Result<()> {
         require(!self.model.as_os_str().is_empty(), "model", "given")?;
+        // What lies outside the regions would be taken for absent.
+        let is_whole = !(self.params.absent_is_reference && self.options.has_regions());
+        require(is_whole, "--absent-is-reference", "given without regions")?;
         self.params.check().and(self.options.check())
     }
 
