@@ -56,4 +56,7 @@ macro_rules! damaged {
         }
     )+};
 }
-damaged!(vcf, bcf, plink, table, sheet, distances, alignment, model, plan);
+damaged!(
+    vcf, bcf, plink, pgen, ped, raw, hapmap, dart, eigenstrat, table, sheet, distances, alignment, model,
+    plan
+);

@@ -27,12 +27,23 @@ fn with_files(files: &[(&str, &[u8])], parse: impl FnOnce(PathBuf)) {
 }
 
 fn genotypes(path: PathBuf) {
-    if let Ok((genotypes, _)) =
-        read::genotypes::read(&[path], &ReadOptions::default(), SpillPolicy::unlimited(), &Silent)
-    {
-        let dosages = (0..genotypes.variants().len()).flat_map(|variant| genotypes.dosages(variant));
-        assert!(dosages.filter(|dosage| !dosage.is_nan()).all(|dosage| (0.0..=2.0).contains(&dosage)));
+    for dosages in [false, true] {
+        let options = ReadOptions { dosages, ..ReadOptions::default() };
+        let paths = std::slice::from_ref(&path);
+        if let Ok((genotypes, _)) = read::genotypes::read(paths, &options, SpillPolicy::unlimited(), &Silent)
+        {
+            let dosages = (0..genotypes.variants().len()).flat_map(|variant| genotypes.dosages(variant));
+            assert!(dosages.filter(|dosage| !dosage.is_nan()).all(|dosage| (0.0..=2.0).contains(&dosage)));
+        }
     }
+}
+
+/// The bytes are the files of `names`, with a `|` between them. The last holds the calls.
+fn fileset(names: &[&str], bytes: &[u8]) {
+    let mut files: Vec<_> =
+        names.iter().copied().zip(bytes.splitn(names.len(), |&byte| byte == b'|')).collect();
+    files.reverse();
+    with_files(&files, genotypes);
 }
 
 pub fn vcf(bytes: &[u8]) {
@@ -43,11 +54,32 @@ pub fn bcf(bytes: &[u8]) {
     vcf(&[b"BCF\x02\x02", bytes].concat());
 }
 
-/// The bytes are the `.fam`, the `.bim` and the `.bed`, with a `|` between them.
 pub fn plink(bytes: &[u8]) {
-    if let [fam, bim, bed] = bytes.splitn(3, |&byte| byte == b'|').collect::<Vec<_>>()[..] {
-        with_files(&[("input.bed", bed), ("input.bim", bim), ("input.fam", fam)], genotypes);
-    }
+    fileset(&["input.fam", "input.bim", "input.bed"], bytes);
+}
+
+pub fn pgen(bytes: &[u8]) {
+    fileset(&["input.psam", "input.pvar", "input.pgen"], bytes);
+}
+
+pub fn ped(bytes: &[u8]) {
+    fileset(&["input.map", "input.ped"], bytes);
+}
+
+pub fn eigenstrat(bytes: &[u8]) {
+    fileset(&["input.ind", "input.snp", "input.geno"], bytes);
+}
+
+pub fn raw(bytes: &[u8]) {
+    vcf(&[b"FID IID PAT MAT SEX ", bytes].concat());
+}
+
+pub fn hapmap(bytes: &[u8]) {
+    vcf(&[b"rs#\talleles\tchrom\tpos\tstrand\t", bytes].concat());
+}
+
+pub fn dart(bytes: &[u8]) {
+    vcf(&[b"*,*,*,", bytes].concat());
 }
 
 pub fn table(bytes: &[u8]) {

@@ -77,6 +77,40 @@ fn regions_choose_variants_of_a_vcf_or_a_fileset() {
 }
 
 #[test]
+fn regions_are_written_as_for_tabix_and_must_name_a_contig() {
+    let records = ["6 1000", "6 30000000", "6 40000000", "100 5", "HLA:01 5"]
+        .map(|site| format!("{site} A G . GT 0/1"));
+    let file = vcf("a", &records).replace("#CHROM", "##contig=<ID=7>\n#CHROM");
+    let left = |list: &str| {
+        let options =
+            ReadOptions { exclude_region: list.split(',').map(Into::into).collect(), ..Default::default() };
+        read_with(&[file.as_bytes()], &options).map(|genotypes| genotypes.variants().len())
+    };
+    for (list, kept) in [
+        ("6:25,000,000-35,000,000", 4),
+        ("6:25M-35M", 4),
+        ("6:2,000", 3),
+        ("6:-1000,100", 3),
+        ("HLA:01", 4),
+        ("7", 5),
+    ] {
+        assert_eq!(left(list).unwrap(), kept, "{list}");
+    }
+    assert_mentions(&left("6,8:1-5").unwrap_err().to_string(), &["no contig `8`", "--exclude-region"]);
+}
+
+#[test]
+fn sex_and_organelle_contigs_go_under_their_other_names() {
+    let kept = ["chr1", "chrUn_KI270302v1", "NC_000001.11", "X.12", "Y_12"];
+    let gone = ["NC_000023.11", "chrX_KI270880v1_alt", "SUPER_Z", "PAR1", "MtDNA", "Pt", "ChrC"];
+    let space = Workspace::new();
+    space.write("in.vcf", simulated(&[&kept[..], &gone].concat(), 1, 4, unchanged));
+    space.run(&["import", "in.vcf", "--sex-contigs", "auto", "-o", "out"]);
+    let bim = space.text("out/genotypes.bim");
+    assert_eq!(bim.lines().filter_map(|line| line.split('\t').next()).collect::<Vec<_>>(), kept);
+}
+
+#[test]
 fn depth_and_quality_mask_calls() {
     let file = vcf("a b c d e", &["1 1 A G . GT:DP:GQ 0/1:4:99 0/1:5:20 0/1:101:99 0/1:50:19 0/1:.:."]);
     let options =

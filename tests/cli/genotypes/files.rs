@@ -120,7 +120,7 @@ fn plink_filesets_are_checked() {
     space.write("in.bim", "1 rs1 0 1e+05 A G\n");
     space.write("in.bed", [0x6c, 0x1b, 1, 0b1111_1000]);
     space.run(&["import", "in.bed", "in.bim", "in.fam", "-o", "out"]);
-    assert_eq!(space.text("out/genotypes.fam"), "0\tf1_x\t0\t0\t0\t-9\n0\tf2_x\t0\t0\t0\t-9\n");
+    assert_eq!(space.text("out/genotypes.fam"), "f1\tx\t0\t0\t0\t-9\nf2\tx\t0\t0\t0\t-9\n");
     assert_eq!(space.text("out/genotypes.bim"), "1\trs1\t0\t100000\tA\tG\n");
     assert_eq!(space.bytes("out/genotypes.bed")[3..], [0b1000]);
     for (bed, cause) in [

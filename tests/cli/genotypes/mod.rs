@@ -1,8 +1,11 @@
 //! Reading, filtering, pruning, kinship and scattering of genotypes.
 
+mod alleles;
 mod choosing;
+mod families;
 mod files;
 mod filters;
+mod formats;
 mod records;
 mod relatives;
 mod scatter;

@@ -46,12 +46,40 @@ fn dosages_are_read_where_there_is_no_genotype() {
 }
 
 #[test]
+fn a_dosage_is_divided_by_the_ploidy_and_may_be_left_out() {
+    let options = ReadOptions { dosages: true, ..Default::default() };
+    let read = |record| rows(&read_with(&[calls(record).as_bytes()], &options).unwrap());
+    assert_eq!(read("GT:DS 0/1 1/1:. ./.:0.5"), ["1 2 0.5"]);
+    assert_eq!(read("GT:DS 1:1 0/1/1/1:3 0:0.25"), ["2 1.5 0.5"]);
+    assert_eq!(read("GT:GP 0/1:0,0.5,0.5 1/1 1:0.25,0.75"), ["1.5 2 1.5"]);
+}
+
+#[test]
+fn probabilities_give_dosages_on_either_scale() {
+    assert_eq!(dosages(calls("GP 0.5,0.5,0 90,90,0 0.33,0.33,0.33")), ["0.5 2 NaN"]);
+    assert_refused(&[calls("GP 1,0,0 0,x,1 .").as_bytes()], &["sample b", "no probability"]);
+}
+
+#[test]
+fn a_filter_that_lists_pass_passes() {
+    let records = ["1 1 A G PASS;GENOTYPED GT 0/1", "1 2 A G NOPASS GT 0/0", "1 3 A G TYPED;PASS GT 1/1"];
+    assert_eq!(dosages(vcf("a", &records)), ["1", "2"]);
+}
+
+#[test]
+fn a_merge_of_single_sample_files_is_refused() {
+    let space = Workspace::new();
+    space.write("in.vcf", simulated(&["1"], 50, 10, |_, _, call| if call == "0/0" { "./." } else { call }));
+    assert_mentions(&space.exits(1, &["run", "in.vcf", "-o", "out"]), &["single-sample", "--missing-to-ref"]);
+}
+
+#[test]
 fn a_file_without_calls_says_so() {
     assert_refused(
         &[b"#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n1\t1\t.\tA\tG\t.\t.\t.\n"],
         &["no samples"],
     );
-    assert_refused(&[calls("PL 0,1,2 0,1,2 0,1,2").as_bytes()], &["neither GT nor DS"]);
+    assert_refused(&[calls("PL 0,1,2 0,1,2 0,1,2").as_bytes()], &["no GT, DS or GP"]);
     assert_refused(&[vcf::<&str>("a", &[]).as_bytes()], &["no variants"]);
 }
 
@@ -88,10 +116,13 @@ fn a_bad_record_is_named_by_line_and_sample() {
 }
 
 #[test]
-fn a_reference_call_with_no_reads_is_missing_unless_imputed() {
+fn a_call_with_no_reads_is_missing_unless_imputed() {
     let disguised = calls("GT:DP:GQ 0/0:0:0 0/0:10:0 0/1:0:5");
-    assert_eq!(dosages(&disguised), ["NaN 0 1"]);
-    assert_eq!(dosages(calls("GT:AD:DP 0/0:0,0:. 0/0:0,0:10 0/0:0,0:0")), ["0 0 NaN"]);
+    assert_eq!(dosages(&disguised), ["NaN 0 NaN"]);
+    assert_eq!(dosages(calls("GT:AD:DP 0/0:0,0:. 0/0:0,0:10 0/0:0,0:0")), ["NaN 0 NaN"]);
+    assert_eq!(dosages(calls("GT:AD 1/1:0,0 0/0:10,0 1/1:0,7")), ["NaN 0 2"]);
+    assert_eq!(dosages(calls("GT:PL 0/1:0,0,0 0/0:0,0,30 1/1:9,3,0")), ["NaN 0 2"]);
+    assert_eq!(dosages(calls("GT:NR 0/1:0 0/0:10 1/1:.")), ["NaN 0 2"]);
     assert_eq!(dosages(calls("GT:DP:DS 0/0:0:0.1 0/0:10:0 0/1:0:1")), ["0 0 1"]);
     assert_eq!(dosages(calls("GT:DP:GP 0/0:0:1,0,0 0/0:10:1,0,0 0/1:0:0,1,0")), ["0 0 1"]);
     let options = ReadOptions { min_depth: Some(0), ..Default::default() };

@@ -49,6 +49,7 @@ fn a_bcf_gives_the_calls_that_were_written() {
         "1 20 ACGTACGTACGTACGTACGT A . GT 1|0 ./. ./1",
         "1 30 A G low GT 0/1 0/1 0/1",
         "1 40 A G,T . GT 0/1 0/2 1/2",
+        "1 45 A *,G,T PASS GT 0/1 0/3 3/3",
         "2 50 C T . GT 0/0/0/1 0/1/1/1 1/1/1/1",
         "2 60 C T . GT 1 0/1 0",
         "2 70 C T . DS 0.5 1.25 2",
@@ -57,6 +58,7 @@ fn a_bcf_gives_the_calls_that_were_written() {
         "a b c",
         "1:10 A>G 0 1 2",
         "1:20 ACGTACGTACGTACGTACGT>A 1 NaN NaN",
+        "1:45 A>T NaN 1 2",
         "2:50 C>T 0.5 1.5 2",
         "2:60 C>T 2 1 0",
         "2:70 C>T 0.5 1.25 2",
@@ -66,6 +68,14 @@ fn a_bcf_gives_the_calls_that_were_written() {
     for unused_keys in [0, 200] {
         assert_eq!(content(&bgzip(&to_bcf(&text, unused_keys), 60_000), &options), expected);
     }
+}
+
+#[test]
+fn a_haploid_call_may_be_padded_as_in_bcf_2_1() {
+    let mut file = to_bcf(&vcf("a b", &["1 1 A G . GT 0/1 1"]), 0);
+    assert_eq!(file.pop(), Some(0x81));
+    file.push(0x80);
+    assert_eq!(dosages(file), ["1 2"]);
 }
 
 #[test]
