@@ -21,7 +21,7 @@ pub struct Analysis {
     /// Flags that make sense for one kind of input only.
     pub only_for: &'static [(Kind, Flags)],
     /// Opens its part of a saved model, if the model has one.
-    pub placer: fn(&Archive) -> Result<Option<Box<dyn Placer>>>,
+    pub placer: fn(&Archive) -> Result<MaybePlacer>,
 }
 
 impl Analysis {
@@ -29,6 +29,8 @@ impl Analysis {
     pub const NONE: Self =
         Self { stages: &[], commands: &[], in_run: None, only_for: &[], placer: |_| Ok(None) };
 }
+
+pub type MaybePlacer = Option<Box<dyn Placer>>;
 
 /// Adds a struct's flags to a command: its `augment_args`.
 pub type Flags = fn(clap::Command) -> clap::Command;
@@ -128,7 +130,7 @@ one_of! {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Input")]
 pub struct Files {
-    /// VCF, BCF, PLINK fileset, table, aligned FASTA or distance matrix; `-` is standard input
+    /// Genotypes (VCF, BCF, PLINK and more), a table, an alignment or a distance matrix; `-` is standard input
     #[arg(value_name = "INPUT", required = true)]
     pub paths: Vec<PathBuf>,
     /// What the input holds [default: told from its content]

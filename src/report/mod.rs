@@ -3,6 +3,7 @@
 //! A [`Study`] holds a run's results, each of which is [`Drawn`]. Layout and colours are computed
 //! once, in Rust; the figures draw them as SVG, and the page's script draws the same numbers.
 
+pub mod branches;
 pub mod coloring;
 pub mod draw;
 mod drawn;

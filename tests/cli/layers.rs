@@ -83,7 +83,10 @@ fn imports() -> BTreeMap<[String; 2], String> {
         for path in paths_in(&module, &code) {
             let Some(fork) = module.iter().zip(&path).position(|(a, b)| a != b) else { continue };
             let folders = [&module, &path].map(|side| side[..=fork].join("/"));
-            if folders.iter().all(|folder| root().join(folder).is_dir()) {
+            if folders
+                .iter()
+                .all(|folder| !folder.is_empty() && !folder.ends_with('/') && root().join(folder).is_dir())
+            {
                 imports.insert(folders, module.join("/"));
             }
         }

@@ -8,11 +8,11 @@ use crate::{
     method::profiles::Modules,
     report::{
         Study,
+        branches::{Branches, Direction, STRIP, STRIP_PITCH},
         coloring::Coloring,
         draw::{
             Area, Canvas, Path, Pen, Text,
             axes::{Axis, Frame},
-            branches::{Branches, Direction, STRIP, STRIP_PITCH},
             legend::{self, Key},
             raster, text,
         },

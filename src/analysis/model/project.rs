@@ -89,6 +89,9 @@ impl Stage for Project {
 
     fn check(&self) -> Result<()> {
         require(!self.model.as_os_str().is_empty(), "model", "given")?;
+        // What lies outside the regions would be taken for absent.
+        let is_whole = !(self.params.absent_is_reference && self.options.has_regions());
+        require(is_whole, "--absent-is-reference", "given without regions")?;
         self.params.check().and(self.options.check())
     }
 
@@ -141,8 +144,9 @@ impl Project {
 /// The content of `projected.tsv`. Whatever is not known is missing.
 fn projected(placed: &Placed, scores: ArrayView2<f64>, projector: &Projector, saved: &[bool]) -> Table {
     let mut columns = Table::default();
-    for axis in 0..projector.pca.as_ref().map_or(0, |pca| pca.shown) {
-        let known = scores.column(axis).mapv(|score| if saved[axis] { score } else { f64::NAN });
+    for (axis, &is_saved) in saved.iter().enumerate().take(projector.pca.as_ref().map_or(0, |pca| pca.shown))
+    {
+        let known = scores.column(axis).mapv(|score| if is_saved { score } else { f64::NAN });
         columns = columns.numbers(SPACE.axis_name(axis), known);
     }
     let mut table = Table::of_samples(&placed.samples);

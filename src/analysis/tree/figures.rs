@@ -6,11 +6,11 @@ use crate::{
     data::{Figure, Leaves, Tree, wording::count},
     report::{
         Study,
+        branches::{Branches, Direction, STRIP, STRIP_PITCH},
         coloring::Coloring,
         draw::{
             Area, Canvas, Path, Pen, Point, Text,
             axes::{self, AXIS},
-            branches::{Branches, Direction, STRIP, STRIP_PITCH},
             legend::{self, Key},
             points::Marker,
             text,

@@ -1,7 +1,6 @@
 //! The parts that figures are made of. Lengths are in points, and y runs down the page.
 
 pub mod axes;
-pub mod branches;
 mod canvas;
 pub mod export;
 pub mod grid;

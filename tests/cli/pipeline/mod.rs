@@ -59,7 +59,7 @@ fn waiting_for_input(workspace: &Workspace, signals: &[&str]) -> std::process::C
         .current_dir(workspace.path(""))
         .arg("--default-signal")
         .args(signals)
-        .args([env!("CARGO_BIN_EXE_popscape"), "pca", "-", "-q", "-o", "out"])
+        .args([env!("CARGO_BIN_EXE_popscape"), "pca", "-", "--format", "genotypes", "-q", "-o", "out"])
         .stdin(std::process::Stdio::piped())
         .spawn()
         .unwrap();
