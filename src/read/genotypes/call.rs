@@ -31,7 +31,7 @@ pub(super) fn byte_of_probabilities(values: impl Iterator<Item = f32> + Clone) -
     let is_phred = values.clone().any(|value| value > 1.01);
     let (mut total, mut alternates, mut ploidy) = (0.0, 0.0, 0);
     for (copies, value) in values.enumerate() {
-        let probability = if is_phred { libm::exp10f(-value / 10.0) } else { value };
+        let probability = if is_phred { 10f32.powf(-value / 10.0) } else { value };
         (total, alternates, ploidy) = (total + probability, alternates + copies as f32 * probability, copies);
     }
     byte_of_dosage(alternates / total, ploidy)

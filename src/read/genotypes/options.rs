@@ -34,7 +34,7 @@ pub struct ReadOptions {
     /// Leave out the ranges in this BED file
     #[arg(long, value_name = "BED")]
     pub exclude_region_file: Option<PathBuf>,
-    /// Take a call as missing if its DP is lower [default: only 0/0 with DP=0; 0 keeps those too]
+    /// Take a call as missing if it has fewer reads [default: only calls with none; 0 keeps those too]
     #[arg(long, value_name = "READS")]
     pub min_depth: Option<u32>,
     /// Take a call as missing if its DP is higher
@@ -46,7 +46,7 @@ pub struct ReadOptions {
     /// Keep variants whose FILTER is neither PASS nor `.`
     #[arg(long)]
     pub keep_filtered: bool,
-    /// Read DS dosages even where there is a GT
+    /// Read dosages (DS, GP or a .pgen's) even where there are hard calls
     #[arg(long)]
     pub dosages: bool,
 }
