@@ -89,17 +89,16 @@ impl FindRelatives {
              or more in {related} of samples."
         );
         if !pairs.is_empty() {
-            let mut text = format!(
-                "Found {related} of relatives (kinship of {lowest} or more): {}.",
-                named(" with ", f64::MIN)
+            let named = named(" with ", f64::MIN);
+            context.warning(format!("Found {related} of relatives (kinship of {lowest} or more): {named}."));
+        }
+        if let aside @ 1.. = found.kinship.unrelated.iter().filter(|&&unrelated| !unrelated).count() {
+            let aside = count(aside, "sample");
+            let text = format!(
+                "Left {aside} out of the fit, as related, perhaps related or mixed. They are placed afterwards."
             );
-            let aside = found.kinship.unrelated.iter().filter(|&&unrelated| !unrelated).count();
-            if aside > 0 {
-                let aside = count(aside, "sample");
-                text += &format!(" Axes and clusters are fitted without {aside}, which are then placed.");
-                method += &format!(" An unrelated set was formed by leaving out {aside}.");
-            }
-            context.warning(text);
+            context.decision(text, "--fit-on, --no-kinship");
+            method += &format!(" An unrelated set was formed by leaving out {aside}.");
         }
         let duplicates = named(" = ", RelatedPair::DUPLICATE);
         if !duplicates.is_empty() {

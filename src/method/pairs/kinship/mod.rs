@@ -6,27 +6,21 @@
 mod counts;
 mod cutoff;
 mod search;
+mod unrelated;
 mod variance;
 
-use petgraph::unionfind::UnionFind;
 use serde::{Deserialize, Serialize};
 
 use self::cutoff::Cutoff;
 pub use self::variance::SampleVariance;
 use crate::{
     Memory, Progress, Result,
-    data::{Coding, Genotypes, Kinship, RelatedPair, labels, pick, stats::median},
+    data::{Coding, Genotypes, Kinship, RelatedPair, stats::median},
     params::{default_from_flags, require},
 };
 
-/// The fewest samples that axes are fitted on in place of everyone.
-const MIN_UNRELATED: usize = 10;
-
-/// A family with this much less heterozygosity than its distance from others predicts is all that was
-/// sampled of its population, as a clonal lineage is.
-const ISOLATED: f64 = 0.1;
-/// So many members stand for such a family: enough to be a cluster, and too few to outweigh the rest.
-const REPRESENTATIVES: usize = 5;
+/// The kinship of half siblings. Where chance reaches it, pairs above it are suspected but not listed.
+const SUSPECTED: f64 = 0.125;
 /// Polyploids and dosages have no screen, so past this many the pairs would take minutes.
 const MAX_BYTE_SAMPLES: usize = 20_000;
 
@@ -102,15 +96,22 @@ pub fn relatives(
         Some(given) => Cutoff::fixed(given, &excess),
         None => Cutoff::above_noise(compared, &excess)?,
     };
-    let pairs = match genotypes.coding() {
-        _ if cutoff.typical >= 0.5 => Err(Verdict::TooFewVariants),
-        Coding::Bytes if samples > MAX_BYTE_SAMPLES && !params.exact_kinship => Err(Verdict::TooManySamples),
-        Coding::Bytes => Ok(search::among_bytes(compared, cutoff, memory, progress)?),
-        Coding::Packed if params.exact_kinship => {
-            Ok(search::exhaustively(genotypes, cutoff, memory, progress)?)
-        }
-        Coding::Packed => search::screened(genotypes, cutoff, memory, progress)?.ok_or(Verdict::TooManyPairs),
+    let search = |cutoff: Cutoff| -> Result<_> {
+        Ok(match genotypes.coding() {
+            _ if cutoff.typical >= 0.5 => Err(Verdict::TooFewVariants),
+            Coding::Bytes if samples > MAX_BYTE_SAMPLES && !params.exact_kinship => {
+                Err(Verdict::TooManySamples)
+            }
+            Coding::Bytes => Ok(search::among_bytes(compared, cutoff, memory, progress)?),
+            Coding::Packed if params.exact_kinship => {
+                Ok(search::exhaustively(genotypes, cutoff, memory, progress)?)
+            }
+            Coding::Packed => {
+                search::screened(genotypes, cutoff, memory, progress)?.ok_or(Verdict::TooManyPairs)
+            }
+        })
     };
+    let pairs = search(cutoff)?;
 
     let mut verdict = pairs.as_ref().err().copied().unwrap_or(Verdict::Separated);
     let mut pairs = pairs.unwrap_or_default();
@@ -119,7 +120,8 @@ pub fn relatives(
     pairs.retain(|pair| {
         params.min_kinship.is_some() || !is_mixed(pair) || pair.kinship > RelatedPair::DUPLICATE
     });
-    let unrelated = unrelated_set(variances.iter().map(|sample| !sample.is_mixed).collect(), &pairs);
+    let eligible: Vec<bool> = variances.iter().map(|sample| !sample.is_mixed).collect();
+    let mut unrelated = unrelated::choose(&eligible, &pairs);
     let typical = |of: fn(&SampleVariance) -> f64| {
         median(
             variances
@@ -132,22 +134,29 @@ pub fn relatives(
     let inbreeding = typical(|sample| sample.inbreeding);
     let noise = relative_noise(&variances, typical(|sample| sample.noise), variance::tolerance(measured_on));
 
+    // Listing a pair needs proof, but leaving one of it out of the fit costs little.
+    if params.min_kinship.is_none() && verdict == Verdict::Separated && cutoff.typical > SUSPECTED {
+        let excess = with_inbreeding(&variances, inbreeding);
+        let suspected = search(Cutoff::fixed(SUSPECTED, &excess))?.unwrap_or_default();
+        unrelated = unrelated::thinned(unrelated, &suspected);
+    }
     let mut kinship = Kinship { samples: genotypes.samples().to_vec(), pairs, unrelated, noise };
-    if kinship.unrelated.iter().filter(|&&unrelated| unrelated).count() < samples.min(MIN_UNRELATED) {
+    if unrelated::count(&kinship.unrelated) < samples.min(unrelated::MIN_UNRELATED) {
         kinship.unrelated.fill(true);
         verdict = Verdict::TooFewUnrelated;
     }
-    for family in kinship.families() {
-        let own = median(family.iter().map(|&sample| variances[sample].inbreeding));
-        let represented = family.iter().filter(|&&sample| kinship.unrelated[sample]).count();
-        if family.len() >= REPRESENTATIVES && own > inbreeding + ISOLATED && own < variance::MAX_DRIFT {
-            let aside: Vec<usize> = family.into_iter().filter(|&sample| !kinship.unrelated[sample]).collect();
-            for place in counts::spaced(aside.len(), REPRESENTATIVES.saturating_sub(represented)) {
-                kinship.unrelated[aside[place]] = true;
-            }
-        }
-    }
+    unrelated::represent_isolated_families(&mut kinship, &variances, inbreeding);
     Ok(Relatives { kinship, cutoff: cutoff.typical, verdict, samples: variances, inbreeding })
+}
+
+/// Each sample's excess of variance, if those that were taken for outbred are as inbred as the typical one.
+fn with_inbreeding(variances: &[SampleVariance], inbreeding: f64) -> Vec<f64> {
+    let inbreeding = if inbreeding > 0.0 { inbreeding.min(variance::MAX_DRIFT) } else { 0.0 };
+    let excess = |sample: &SampleVariance| match sample.excess {
+        0.0 => sample.heterozygosity * 2.0 * inbreeding / (1.0 - inbreeding),
+        measured => measured,
+    };
+    variances.iter().map(excess).collect()
 }
 
 /// Each sample's noise over the typical one's; 1 where the difference is within `tolerance`.
@@ -157,40 +166,4 @@ fn relative_noise(variances: &[SampleVariance], typical: f64, tolerance: f64) ->
         if !sample.noise.is_nan() && ratio.ln().abs() > tolerance { ratio } else { 1.0 }
     };
     ratios.zip(variances).map(stands_out).collect()
-}
-
-impl Kinship {
-    /// Every sample but the duplicates: one of each clone stays.
-    pub fn one_of_each_clone(&self) -> Vec<bool> {
-        let duplicates = self.pairs.iter().filter(|pair| pair.kinship > RelatedPair::DUPLICATE);
-        unrelated_set(vec![true; self.samples.len()], &duplicates.copied().collect::<Vec<_>>())
-    }
-
-    /// The groups that chains of related pairs make, the largest first.
-    pub fn families(&self) -> Vec<Vec<usize>> {
-        let mut sets = UnionFind::new(self.samples.len());
-        for pair in &self.pairs {
-            sets.union(pair.samples[0], pair.samples[1]);
-        }
-        let mut groups = labels::members(&sets.into_labeling(), self.samples.len());
-        groups.retain(|group| group.len() > 1);
-        pick(&groups, &labels::largest_first(&groups))
-    }
-}
-
-/// Takes samples greedily, those with the fewest relatives first: both parents rather than their child.
-fn unrelated_set(eligible: Vec<bool>, pairs: &[RelatedPair]) -> Vec<bool> {
-    let samples = eligible.len();
-    let mut relatives = vec![Vec::new(); samples];
-    for &RelatedPair { samples: [a, b], .. } in pairs {
-        relatives[a].push(b);
-        relatives[b].push(a);
-    }
-    let mut order: Vec<usize> = (0..samples).collect();
-    order.sort_by_key(|&sample| relatives[sample].len());
-    let mut taken = vec![false; samples];
-    for sample in order {
-        taken[sample] = eligible[sample] && !relatives[sample].iter().any(|&relative| taken[relative]);
-    }
-    taken
 }

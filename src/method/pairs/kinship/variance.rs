@@ -46,12 +46,18 @@ pub struct SampleVariance {
     pub is_mixed: bool,
     /// Its variance over that of an outbred diploid with the same allele frequencies; NaN likewise.
     pub(super) noise: f64,
+    pub(super) heterozygosity: f64,
     /// What to add to its heterozygosity to get the variance that kinship is measured against.
     pub(super) excess: f64,
 }
 
-const UNKNOWN: SampleVariance =
-    SampleVariance { inbreeding: f64::NAN, is_mixed: false, noise: f64::NAN, excess: 0.0 };
+const UNKNOWN: SampleVariance = SampleVariance {
+    inbreeding: f64::NAN,
+    is_mixed: false,
+    heterozygosity: 0.0,
+    noise: f64::NAN,
+    excess: 0.0,
+};
 
 /// A sample's nearest unrelated neighbours, and its median distance to them.
 struct Neighbours {
@@ -108,6 +114,7 @@ pub(super) fn measure(genotypes: &Genotypes, variants: usize, memory: Memory) ->
             inbreeding: (variance - heterozygosity) / whole,
             is_mixed: heterozygosity > MORE_HETEROZYGOUS * theirs
                 && variance < MIXED * (1.0 - tolerance) * theirs,
+            heterozygosity,
             noise: 2.0 * variance / whole,
             excess,
         }
