@@ -53,8 +53,6 @@ pub struct Embedding {
     pub regional: Vec<usize>,
     /// The features that carry those axes, where they are scattered over the genome.
     pub regional_features: Vec<usize>,
-    /// The variance that the features' noise alone gives a sample on each axis; empty if not known.
-    pub noise: Vec<f64>,
     /// Each axis's share of the whole variance; empty unless the axes are PCs.
     pub variance_fractions: Vec<f64>,
     /// What places new samples.

@@ -140,7 +140,7 @@ fn k_chosen_on_a_part_of_the_samples_is_fitted_to_all() {
         let (workspace, messages) =
             cluster(&table_of(&points), &format!("--search-samples 300 --method {method}"));
         assert_eq!(rand_index(&labels(&workspace), &truth), 1.0);
-        assert!(messages.contains("300 random samples"), "{messages}");
+        assert!(messages.contains("300 of the samples"), "{messages}");
     }
 }
 

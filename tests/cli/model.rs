@@ -246,3 +246,22 @@ fn an_encoder_that_reads_genotypes_puts_its_own_samples_back() {
     let squares = |of: &dyn Fn(usize) -> f64| (0..fitted.len()).map(|sample| of(sample).powi(2)).sum::<f64>();
     assert!(squares(&|sample| fitted[sample] - placed[sample]) < 0.01 * squares(&|sample| fitted[sample]));
 }
+
+#[test]
+fn a_model_without_pcs_gives_later_stages_no_axes_and_no_panic() {
+    let (space, table) = (Workspace::new(), test_data("expression/counts.tsv"));
+    space.run(&["cluster", &table, "--on", "input", "-k", "2", "--no-figures", "-o", "fit"]);
+    let plan = |more: &str| {
+        let stages = format!(
+            "[stages.table]\npaths = [{table:?}]\n\
+             [stages.project]\nfrom = [\"table\"]\nmodel = \"fit/model.safetensors\"\n\
+             [stages.sheet]\nfrom = [\"project\"]\n{more}"
+        );
+        space.write("plan.toml", stages);
+    };
+    plan("[stages.association]\nfrom = [\"project\", \"sheet\"]\n");
+    space.run(&["run", "--config", "plan.toml", "-o", "out"]);
+    assert_eq!(space.column("out/project.tsv", "cluster"), space.column("fit/clusters.tsv", "cluster"));
+    plan("[stages.tree]\nfrom = [\"project\"]\n");
+    assert!(space.exits(1, &["run", "--config", "plan.toml", "-o", "out"]).contains("no axes"));
+}

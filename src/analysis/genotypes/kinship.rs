@@ -4,7 +4,6 @@ use crate::{
     Result,
     data::{
         Genotypes, Kinship, RelatedPair, Table,
-        stats::median,
         wording::{count, some_of},
     },
     method::pairs::{KinshipParams, Relatives, SampleVariance, Verdict, relatives},
@@ -14,9 +13,8 @@ use crate::{
 const KING: &str = "Manichaikul A, Mychaleckyj JC, Rich SS, Daly K, Sale M, Chen WM (2010). Robust relationship \
                     inference in genome-wide association studies. Bioinformatics 26:2867-2873.";
 
-/// An inbreeding coefficient is unusual this far from the median, and this many median deviations.
+/// An inbreeding coefficient must be at least this far from the median to be pointed out.
 const MIN_UNUSUAL_INBREEDING: f64 = 0.25;
-const MAX_DEVIATIONS: f64 = 6.0;
 
 /// Lists duplicates and close relatives, and chooses an unrelated set.
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
@@ -61,6 +59,14 @@ impl Stage for FindRelatives {
             self.tell_pairs(context, &found, names)?;
         }
         context.sample_columns(columns);
+        if let aside @ 1.. = found.kinship.unrelated.iter().filter(|&&unrelated| !unrelated).count() {
+            let aside = count(aside, "sample");
+            let text = format!(
+                "Left {aside} out of the fit, as related, perhaps related or mixed. They are placed afterwards."
+            );
+            context.decision(text, "--fit-on, --no-kinship");
+            context.method(format!("An unrelated set was formed by leaving out {aside}."), &[]);
+        }
         tell_heterozygosity(context, &found);
         tell_verdict(context, &found);
         Ok(found.kinship)
@@ -83,7 +89,7 @@ impl FindRelatives {
         };
         // Each pair's cutoff follows its own calls, so some lie under the typical one.
         let lowest = pairs.iter().map(|pair| (pair.kinship * 1e4).floor() / 1e4).fold(cutoff, f64::min);
-        let mut method = format!(
+        let method = format!(
             "Kinship was estimated as by KING-robust (Manichaikul et al. 2010), with the distance to its nearest \
              unrelated neighbours in place of a sample's heterozygosity where the two disagreed. It was {lowest} \
              or more in {related} of samples."
@@ -91,14 +97,6 @@ impl FindRelatives {
         if !pairs.is_empty() {
             let named = named(" with ", f64::MIN);
             context.warning(format!("Found {related} of relatives (kinship of {lowest} or more): {named}."));
-        }
-        if let aside @ 1.. = found.kinship.unrelated.iter().filter(|&&unrelated| !unrelated).count() {
-            let aside = count(aside, "sample");
-            let text = format!(
-                "Left {aside} out of the fit, as related, perhaps related or mixed. They are placed afterwards."
-            );
-            context.decision(text, "--fit-on, --no-kinship");
-            method += &format!(" An unrelated set was formed by leaving out {aside}.");
         }
         let duplicates = named(" = ", RelatedPair::DUPLICATE);
         if !duplicates.is_empty() {
@@ -117,10 +115,7 @@ impl FindRelatives {
 
 /// Points out the samples whose heterozygosity is unlike that of the others.
 fn tell_heterozygosity(context: &mut Context, found: &Relatives) {
-    let inbreeding = || found.samples.iter().map(|sample| sample.inbreeding);
-    let typical = found.inbreeding;
-    let usual =
-        MIN_UNUSUAL_INBREEDING.max(MAX_DEVIATIONS * median(inbreeding().map(|f| (f - typical).abs())));
+    let (typical, usual) = (found.inbreeding, found.spread.max(MIN_UNUSUAL_INBREEDING));
     let mut tell = |is_meant: &dyn Fn(&SampleVariance) -> bool, what: &str| {
         let mut meant: Vec<_> =
             found.samples.iter().zip(&found.kinship.samples).filter(|(sample, _)| is_meant(sample)).collect();

@@ -179,7 +179,6 @@ fn embedding(placed: &Placed, scores: ArrayView2<f64>, pca: Option<&PcaModel>, s
         fitted: (0..rows.len()).collect(),
         regional: Vec::new(),
         regional_features: Vec::new(),
-        noise: Vec::new(),
         variance_fractions: pca.map_or(Vec::new(), |pca| pca.variance_fractions.clone()),
         model: Archive::default(),
     }

@@ -102,7 +102,6 @@ impl Stage for Tsne {
             fitted: points.fitted,
             regional: Vec::new(),
             regional_features: Vec::new(),
-            noise: Vec::new(),
             variance_fractions: Vec::new(),
             model: Archive::default(),
         };

@@ -261,14 +261,14 @@ vectorised! {
     }
 
     /// Whether any pair's kinship is above `cutoff - slack / √h`. Of the two samples, h is the smaller
-    /// sum of its heterozygous calls and its `excess` for each call.
-    pub fn any_related(tile: &OverlapTile, excess: [[f32; PANEL]; 2], cutoff: f32, slack: f32) -> bool {
-        let mut related = 0;
+    /// sum of its heterozygous calls and its `excess` for each call, which is given pair by pair.
+    pub fn any_related(tile: &OverlapTile, excess: [&[f32; PANEL * PANEL]; 2], cutoff: f32, slack: f32) -> bool {
+        let (mut related, [of_first, of_second]) = (0, excess);
         for pair in 0..PANEL * PANEL {
             let overlap = tile.get(pair);
             let called = overlap.called as i32 as f32;
-            let first = (overlap.called - overlap.homozygous[0]) as i32 as f32 + excess[0][pair / PANEL] * called;
-            let second = (overlap.called - overlap.homozygous[1]) as i32 as f32 + excess[1][pair % PANEL] * called;
+            let first = (overlap.called - overlap.homozygous[0]) as i32 as f32 + of_first[pair] * called;
+            let second = (overlap.called - overlap.homozygous[1]) as i32 as f32 + of_second[pair] * called;
             let heterozygous = if first < second { first } else { second };
             // How far the kinship is under the cutoff, times the heterozygous calls.
             let under = 0.25 * (overlap.adjacent() + 4 * overlap.opposite) as i32 as f32 - (0.5 - cutoff) * heterozygous;

@@ -175,7 +175,7 @@ proptest! {
                 let heterozygous = heterozygous.min((overlap.called - overlap.homozygous[1]) as f32);
                 0.5 - (overlap.adjacent() + 4 * overlap.opposite) as f32 / (4.0 * heterozygous) > cutoff - 0.5 / heterozygous.sqrt()
             };
-            prop_assert_eq!(any_related(width, &tile, [[0.25; PANEL], [0.0; PANEL]], cutoff, 0.5), (0..PANEL * PANEL).any(|place| is_related(tile.get(place))));
+            prop_assert_eq!(any_related(width, &tile, [&[0.25; PANEL * PANEL], &[0.0; PANEL * PANEL]], cutoff, 0.5), (0..PANEL * PANEL).any(|place| is_related(tile.get(place))));
         }
     }
 }

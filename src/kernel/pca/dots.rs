@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 use super::{COLUMNS, DEPTH, ThinRow};
 use crate::kernel::{
     Width,
-    simd::{Instructions, ROUNDER, larger, with_instructions},
+    simd::{Instructions, ROUNDER, Vector, larger, with_instructions},
 };
 
 /// The rows that one call multiplies.
@@ -104,7 +104,7 @@ impl Factor {
             // Hiding the index keeps the compiler from vectorising across rows, with gathers.
             let row = std::hint::black_box(row) % STRIP;
             let term = |c: usize| sums[row][c] as f32 * self.steps[c] - centres[row] * self.total[c];
-            out[row] = std::array::from_fn(|column| out[row][column] + term(column));
+            out[row] = Vector::from_fn(|column| out[row][column] + term(column)).0;
         }
     }
 }

@@ -200,7 +200,7 @@ vectorised! {
                 factor.add_dots::<1, 64>(&words[first..], &[1.0; STRIP], &mut sums);
                 for (offset, sums) in sums.iter().enumerate() {
                     if let Some(out) = out.get_mut(sample_at(coding, first + offset, 16)) {
-                        *out = std::array::from_fn(|column| out[column] + sums[column]);
+                        *out = Vector::from_fn(|column| out[column] + sums[column]).0;
                     }
                 }
             }

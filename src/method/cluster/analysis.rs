@@ -73,7 +73,7 @@ impl ClusterParams {
         let is_open = self.k.is_none() && self.method != Method::Dbscan;
         let k = if is_open && points.informative == Some(0) { Some(KRange::only(1)) } else { self.k };
         let params = Self { k, ..self.clone() };
-        let clusterer = Clusterer::new(&params, points.values.view(), &points.noise, seed)?;
+        let clusterer = Clusterer::new(&params, points.values.view(), seed)?;
         let sampled = clusterer.silhouette_sample(clusterer.compared());
         let mut partition = clusterer.run(Some(&sampled), progress)?;
 

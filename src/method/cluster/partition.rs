@@ -53,8 +53,6 @@ pub(super) struct Partition {
 pub(super) struct Clusterer<'a> {
     pub params: &'a ClusterParams,
     pub points: ArrayView2<'a, f64>,
-    /// [`Points::noise`](super::Points::noise).
-    noise: &'a [f64],
     /// The rows on which K is chosen.
     sample: CowArray<'a, f64, Ix2>,
     range: Option<KRange>,
@@ -63,12 +61,7 @@ pub(super) struct Clusterer<'a> {
 }
 
 impl<'a> Clusterer<'a> {
-    pub fn new(
-        params: &'a ClusterParams,
-        points: ArrayView2<'a, f64>,
-        noise: &'a [f64],
-        seed: u64,
-    ) -> Result<Self> {
+    pub fn new(params: &'a ClusterParams, points: ArrayView2<'a, f64>, seed: u64) -> Result<Self> {
         let enough = params.k.map_or(MAX_CLUSTERS, |range| range.most + 2);
         let mut different = distinct(points, enough);
         if let Some(KRange { least, .. }) = params.k.filter(|range| range.least > different) {
@@ -87,7 +80,7 @@ impl<'a> Clusterer<'a> {
                 (sample, different) = (fewer.into(), kept);
             }
         }
-        Ok(Self { params, points, noise, sample, range, distinct: different, seed })
+        Ok(Self { params, points, sample, range, distinct: different, seed })
     }
 
     /// The points that the candidates describe: all of them, unless K is searched without limit.
@@ -123,13 +116,8 @@ impl<'a> Clusterer<'a> {
     }
 
     fn mixture(&self, sampled: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
-        let search = Search {
-            params: self.params,
-            noise: self.noise,
-            range: self.range,
-            distinct: self.distinct,
-            seed: self.seed,
-        };
+        let search =
+            Search { params: self.params, range: self.range, distinct: self.distinct, seed: self.seed };
         let fits = search.run(self.points, self.sample.view(), progress);
         let best = Fit::best(&fits, self.params.criterion).expect("one fit at least");
         let tiles = Tiles::new(self.compared());

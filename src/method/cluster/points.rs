@@ -20,8 +20,6 @@ pub struct Points {
     pub space: Option<Space>,
     /// The column of the embedding or table that each axis is.
     pub columns: Vec<usize>,
-    /// The variance that measurement alone gives a sample on each axis; empty if not known.
-    pub noise: Vec<f64>,
     /// How many of the axes hold structure, where they were chosen by a test for it.
     pub informative: Option<usize>,
     /// How many missing cells were given their column's mean.
@@ -51,13 +49,11 @@ impl Points {
             (None, Some(end)) if genome_wide(end).next().is_some() => genome_wide(end).collect(),
             (None, _) => (0..embedding.shown).collect(),
         };
-        let points = Self::of_columns(embedding.samples.clone(), embedding.coordinates.view(), columns)?;
         Ok(Self {
-            noise: points.columns.iter().filter_map(|&column| embedding.noise.get(column).copied()).collect(),
             fitted: embedding.fitted.clone(),
             space: Some(embedding.space.clone()),
             informative: embedding.informative.filter(|_| axes.is_none()).map(|end| genome_wide(end).count()),
-            ..points
+            ..Self::of_columns(embedding.samples.clone(), embedding.coordinates.view(), columns)?
         })
     }
 
@@ -108,7 +104,6 @@ impl Points {
             values,
             space: None,
             columns,
-            noise: Vec::new(),
             informative: None,
             filled,
         })

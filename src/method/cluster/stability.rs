@@ -39,8 +39,8 @@ fn jaccards(analysis: &Analysis, points: &Points, parts: &[Option<usize>], seed:
         Method::Gmm => ClusterParams { restarts: 1, max_iterations: 5, ..settled.clone() },
         _ => settled.clone(),
     };
-    let found = Clusterer::new(&params, values.view(), &points.noise, seed)
-        .and_then(|clusterer| clusterer.run(None, &Silent));
+    let found =
+        Clusterer::new(&params, values.view(), seed).and_then(|clusterer| clusterer.run(None, &Silent));
     // A resample that cannot be clustered has found none of the clusters.
     let Ok(found) = found else { return vec![Some(0.0); parts.len()] };
     let most_parts = parts.iter().flatten().max().map_or(1, |last| last + 1);

@@ -27,7 +27,7 @@ fn huge_values_are_refused_rather_than_given_infinite_distances() {
     let row = |gene: i32| format!("g{gene}\t{}e18\t-{}e18\t{}e18\n", gene % 7, gene % 5 + 4, gene % 3);
     workspace.write("in.tsv", format!("gene\ta\tb\tc\n{}", (0..40).map(row).collect::<String>()));
     for command in [&["distance"][..], &["heatmap", "--distance", "euclidean", "--linkage", "centroid"]] {
-        let said = workspace.exits(1, &[command, &["in.tsv", "-o", "out"]].concat());
+        let said = workspace.exits(1, &[command, &["in.tsv", "--sample-columns", "*", "-o", "out"]].concat());
         assert!(said.contains("huge values"), "{said}");
     }
 }

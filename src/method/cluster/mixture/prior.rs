@@ -22,12 +22,6 @@ impl Floors {
         Self(points.columns().into_iter().map(floor).collect())
     }
 
-    /// No group can be tighter than the `noise` in measuring its members.
-    pub fn at_least(mut self, noise: &[f64]) -> Self {
-        self.0.iter_mut().zip(noise).for_each(|(floor, &noise)| *floor = floor.max(noise));
-        self
-    }
-
     pub(super) fn mean(&self) -> f64 {
         self.0.sum() / self.0.len() as f64
     }

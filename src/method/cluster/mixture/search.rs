@@ -22,8 +22,6 @@ pub(crate) struct Search<'a> {
     pub range: Option<KRange>,
     /// The number of different points, or any number that K will not reach.
     pub distinct: usize,
-    /// The least variance on each axis, where that is known.
-    pub noise: &'a [f64],
     pub seed: u64,
 }
 
@@ -86,7 +84,7 @@ impl Search<'_> {
     /// The best fit found for each K and covariance. The search itself sees only `sample`, some rows
     /// of `points`; a given range of K is then fitted to all.
     pub fn run(&self, points: ArrayView2<f64>, sample: ArrayView2<f64>, progress: &dyn Progress) -> Vec<Fit> {
-        let (floors, tiles) = (Floors::of(points).at_least(self.noise), local_tiles(sample));
+        let (floors, tiles) = (Floors::of(points), local_tiles(sample));
         let ladder = |covariance| {
             let em = self.em(tiles.clone(), covariance, &floors);
             FitsByK { fits: vec![em.single()], em, splits: Splits::default() }
@@ -129,10 +127,7 @@ impl Search<'_> {
 
     /// A fit to a sample, carried over to all the points.
     pub fn extended(&self, fit: Fit, points: ArrayView2<f64>) -> Fit {
-        self.converged(
-            &self.em(local_tiles(points), fit.covariance, &Floors::of(points).at_least(self.noise)),
-            fit,
-        )
+        self.converged(&self.em(local_tiles(points), fit.covariance, &Floors::of(points)), fit)
     }
 
     fn em<'a>(&self, tiles: Tiles, covariance: Covariance, floors: &'a Floors) -> Em<'a> {

@@ -171,7 +171,6 @@ impl PcaParams {
             .filter(|&&axis| matches!(pca.components[axis].region, Some(Region::Scattered(_))));
         pca.embedding.regional_features =
             scattered.flat_map(|&axis| region::leading(pca.model.loadings.column(axis))).collect();
-        pca.embedding.noise = pca.model.noise.to_vec();
         pca.embedding.model = pca.model.archive_of_genotypes(variants, scores.view());
         Ok(pca)
     }
@@ -241,7 +240,6 @@ impl PcaParams {
             fitted: fitted.to_vec(),
             regional: Vec::new(),
             regional_features: Vec::new(),
-            noise: Vec::new(),
             variance_fractions: fit.components.iter().map(|component| component.variance_fraction).collect(),
             model: Archive::default(),
         };

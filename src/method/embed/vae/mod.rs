@@ -190,7 +190,6 @@ impl Job<'_> {
             fitted,
             regional: Vec::new(),
             regional_features: Vec::new(),
-            noise: Vec::new(),
             variance_fractions: Vec::new(),
             model,
         };

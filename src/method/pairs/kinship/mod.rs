@@ -74,6 +74,8 @@ pub struct Relatives {
     pub samples: Vec<SampleVariance>,
     /// The median inbreeding coefficient of the unrelated samples.
     pub inbreeding: f64,
+    /// How far from it the coefficients of ordinary samples lie.
+    pub spread: f64,
 }
 
 /// Finds the related pairs, in memory that grows with the samples and not with their pairs.
@@ -132,7 +134,9 @@ pub fn relatives(
         )
     };
     let inbreeding = typical(|sample| sample.inbreeding);
-    let noise = relative_noise(&variances, typical(|sample| sample.noise), variance::tolerance(measured_on));
+    let tolerance = variance::tolerance(measured_on);
+    let spread = variance::usual_spread(&variances);
+    let noise = relative_noise(&variances, typical(|sample| sample.noise), tolerance.max(spread.ln_1p()));
 
     // Listing a pair needs proof, but leaving one of it out of the fit costs little.
     if params.min_kinship.is_none() && verdict == Verdict::Separated && cutoff.typical > SUSPECTED {
@@ -145,8 +149,8 @@ pub fn relatives(
         kinship.unrelated.fill(true);
         verdict = Verdict::TooFewUnrelated;
     }
-    unrelated::represent_isolated_families(&mut kinship, &variances, inbreeding);
-    Ok(Relatives { kinship, cutoff: cutoff.typical, verdict, samples: variances, inbreeding })
+    unrelated::represent_isolated_families(&mut kinship, &variances, inbreeding + tolerance);
+    Ok(Relatives { kinship, cutoff: cutoff.typical, verdict, samples: variances, inbreeding, spread })
 }
 
 /// Each sample's excess of variance, if those that were taken for outbred are as inbred as the typical one.

@@ -156,6 +156,11 @@ fn screen(
         (Width::widest(), (PAIRS_PER_SAMPLE * samples).max(1_000_000), AtomicUsize::new(0));
     let slacks: Vec<f64> =
         (1..=looks.len()).map(|seen| slack(looks[..seen].iter().map(Panels::variants).sum())).collect();
+    // Each panel's excess is spread over a tile once, so that the test of a tile is plain vector code.
+    let spread = |sample_of: fn(usize) -> usize| -> Vec<[f32; PANEL * PANEL]> {
+        excess.iter().map(|panel| std::array::from_fn(|pair| panel[sample_of(pair)])).collect()
+    };
+    let (as_rows, as_columns) = (spread(|pair| pair / PANEL), spread(|pair| pair % PANEL));
     let of_band = |band: Band| {
         let (mut candidates, mut tile, mut more) =
             (Vec::new(), OverlapTile::default(), OverlapTile::default());
@@ -165,7 +170,7 @@ fn screen(
             while any_related(
                 width,
                 &tile,
-                at.map(|panel| excess[panel]),
+                [&as_rows[at[0]], &as_columns[at[1]]],
                 cutoff as f32,
                 slacks[seen - 1] as f32,
             ) {

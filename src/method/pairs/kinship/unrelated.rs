@@ -8,10 +8,7 @@ use crate::data::{Kinship, RelatedPair, labels, pick, stats::median};
 /// The fewest samples that axes are fitted on in place of everyone.
 pub(super) const MIN_UNRELATED: usize = 10;
 
-/// A family with this much less heterozygosity than its distance from others predicts is all that was
-/// sampled of its population, as a clonal lineage is.
-const ISOLATED: f64 = 0.1;
-/// So many members stand for such a family: enough to be a cluster, and too few to outweigh the rest.
+/// So many members stand for a family that is a population: enough to be a cluster, and too few to outweigh the rest.
 const REPRESENTATIVES: usize = 5;
 
 impl Kinship {
@@ -61,16 +58,17 @@ pub(super) fn thinned(chosen: Vec<bool>, suspected: &[RelatedPair]) -> Vec<bool>
     if count(&fewer) >= count(&chosen).div_ceil(3).max(MIN_UNRELATED) { fewer } else { chosen }
 }
 
-/// Takes a few members of each family that is a population of its own back into the fit.
-/// `inbreeding` is that of the typical unrelated sample.
+/// Takes a few members of each isolated family back into the fit. A family with much less
+/// heterozygosity than its distance from others predicts, which is an inbreeding coefficient over
+/// `isolated`, is all that was sampled of its population, as a clonal lineage is.
 pub(super) fn represent_isolated_families(
     kinship: &mut Kinship,
     variances: &[SampleVariance],
-    inbreeding: f64,
+    isolated: f64,
 ) {
     for family in kinship.families().into_iter().filter(|family| family.len() >= REPRESENTATIVES) {
         let own = median(family.iter().map(|&sample| variances[sample].inbreeding));
-        if (inbreeding + ISOLATED..MAX_DRIFT).contains(&own) {
+        if (isolated..MAX_DRIFT).contains(&own) {
             let (fitted, aside): (Vec<usize>, Vec<usize>) =
                 family.iter().partition(|&&sample| kinship.unrelated[sample]);
             for place in spaced(aside.len(), REPRESENTATIVES.saturating_sub(fitted.len())) {

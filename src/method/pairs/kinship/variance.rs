@@ -34,8 +34,6 @@ const MORE_HETEROZYGOUS: f64 = 1.25;
 pub(super) const MAX_DRIFT: f64 = 0.6;
 /// Among outbred samples, one must be past this instead.
 const FULLY_INBRED: f64 = 0.95;
-/// Nobody is so near to everyone that it has under this share of their variance, unless it is a mixture.
-const MIXED: f64 = 0.8;
 
 /// What was measured of one sample.
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +95,7 @@ pub(super) fn measure(genotypes: &Genotypes, variants: usize, memory: Memory) ->
         if theirs.is_nan() {
             return UNKNOWN;
         }
+        let their_heterozygosity = median(own.samples.iter().map(|&other| heterozygosity[other]));
         let (heterozygosity, ploidy) = (heterozygosity[sample], halves[0].ploidy(sample));
         let variance = (own.distance - theirs).max(theirs / 10.0);
         // A hybrid is more heterozygous than its neighbours, but no further from them for that.
@@ -112,14 +111,29 @@ pub(super) fn measure(genotypes: &Genotypes, variants: usize, memory: Memory) ->
         let whole = variance + (ploidy - 1.0) * heterozygosity;
         SampleVariance {
             inbreeding: (variance - heterozygosity) / whole,
-            is_mixed: heterozygosity > MORE_HETEROZYGOUS * theirs
-                && variance < MIXED * (1.0 - tolerance) * theirs,
+            // No one individual, hybrid or not, is nearer to strangers than its heterozygosity allows.
+            is_mixed: heterozygosity > MORE_HETEROZYGOUS * their_heterozygosity
+                && variance < (1.0 - 2.0 * tolerance) * heterozygosity,
             heterozygosity,
             noise: 2.0 * variance / whole,
             excess,
         }
     };
-    Ok((0..samples).into_par_iter().map(describe).collect())
+    let mut all: Vec<SampleVariance> = (0..samples).into_par_iter().map(describe).collect();
+    let lowest = median(all.iter().map(|sample| sample.inbreeding)) - usual_spread(&all);
+    all.iter_mut().for_each(|sample| sample.is_mixed &= sample.inbreeding < lowest);
+    Ok(all)
+}
+
+/// How far from the median an ordinary sample's inbreeding coefficient may lie. With linkage that is
+/// further than the number of variants predicts. It is judged on the tighter side of the median, since
+/// the other may hold a second kind of sample.
+pub(super) fn usual_spread(samples: &[SampleVariance]) -> f64 {
+    /// Four standard deviations of a normal distribution.
+    const QUARTILES: f64 = 6.0;
+    let [lower, middle, upper] =
+        [0.25, 0.5, 0.75].map(|share| quantile(samples.iter().map(|sample| sample.inbreeding), share));
+    QUARTILES * (middle - lower).min(upper - middle)
 }
 
 fn heterozygosities(halves: &[SampleCalls; 2], samples: usize) -> Vec<f64> {
@@ -137,7 +151,8 @@ fn neighbours(halves: &[SampleCalls; 2], heterozygosity: &[f64]) -> Vec<Option<N
     let samples = heterozygosity.len();
     let reference = spaced(samples.div_ceil(PANEL), REFERENCE_PANELS);
     let of_panel = |panel: usize| {
-        let mut distances = vec![Vec::new(); PANEL.min(samples - PANEL * panel)];
+        let rows = 0..PANEL.min(samples - PANEL * panel);
+        let mut distances: Vec<_> = rows.map(|_| Vec::with_capacity(PANEL * reference.len())).collect();
         for &column in &reference {
             let tiles = halves.each_ref().map(|half| half.compare([panel, column]));
             for (row, distances) in distances.iter_mut().enumerate() {
@@ -163,15 +178,19 @@ fn nearest(sample: usize, distances: &[(usize, [f64; 2])], heterozygosity: &[f64
     let own = heterozygosity[sample];
     let mut found = Neighbours { samples: Vec::new(), distance: 0.0 };
     for half in [0, 1] {
-        let same = SAME_GENOME * quantile(distances.iter().map(|(_, both)| both[half]), 0.75);
-        let others: Vec<_> = distances.iter().filter(|(_, both)| both[half] > same).collect();
+        let same = SAME_GENOME
+            * quantile(
+                distances.iter().step_by(distances.len().div_ceil(64).max(1)).map(|(_, both)| both[half]),
+                0.75,
+            );
+        let others = distances.iter().filter(|(_, both)| both[half] > same);
         let is_unrelated = |&&(other, both): &&(usize, [f64; 2])| {
             let king = 0.5 - both[half] / (4.0 * own.min(heterozygosity[other]));
             king < RelatedPair::SECOND_DEGREE || own > MORE_HETEROZYGOUS * heterozygosity[other]
         };
-        let mut chosen: Vec<_> = others.iter().copied().filter(is_unrelated).collect();
+        let mut chosen: Vec<_> = others.clone().filter(is_unrelated).collect();
         if chosen.len() < 3 {
-            chosen = Some(others).filter(|others| others.len() >= MIN_POPULATION)?;
+            chosen = Some(Vec::from_iter(others)).filter(|others| others.len() >= MIN_POPULATION)?;
         }
         let wanted = (distances.len() / 10).max(MIN_NEIGHBOURS).min(chosen.len());
         chosen.select_nth_unstable_by(wanted - 1, |a, b| a.1[half].total_cmp(&b.1[half]));
