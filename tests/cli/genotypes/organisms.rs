@@ -117,6 +117,22 @@ fn pseudo_haploids_among_diploids_join_their_populations() {
 }
 
 #[test]
+fn selfed_samples_join_their_populations_and_are_measured() {
+    let mut cohort = Cohort::new(3, 0.015, 12_000);
+    for population in 0..3 {
+        cohort.add(27, &[population; 2]);
+        for _ in 0..3 {
+            let parent = cohort.draw(&[population; 2]);
+            cohort.add_child([&parent, &parent]);
+        }
+    }
+    cohort.run("cluster", &["--no-figures"]);
+    cohort.assert_clusters(&[30; 3]);
+    let inbreeding = cohort.space.numbers("out/samples.tsv", "inbreeding");
+    assert!((inbreeding[29] - 0.5).abs() < 0.05, "{inbreeding:?}");
+}
+
+#[test]
 fn a_haploid_outbreak_is_listed_and_one_of_it_can_be_kept() {
     let mut cohort = Cohort::new(1, 0.1, 3000);
     cohort.add(40, &[0]);
