@@ -1,7 +1,9 @@
 //! The analyses, one folder each: its stages, flags, findings, figures, panel and part of the model.
 
+pub mod ancestry;
 pub mod cluster;
 pub mod commands;
+pub mod genes;
 pub mod genotypes;
 pub mod heatmap;
 pub mod input;
@@ -10,7 +12,9 @@ pub mod pca;
 pub mod recipe;
 pub mod report;
 pub mod sheet;
+pub mod stats;
 pub mod table;
+pub mod tracts;
 pub mod tree;
 pub mod tsne;
 pub mod vae;
@@ -36,9 +40,13 @@ const ALL: &[Analysis] = &[
     vae::ANALYSIS,
     tsne::ANALYSIS,
     cluster::ANALYSIS,
+    ancestry::ANALYSIS,
     model::ANALYSIS,
     tree::ANALYSIS,
+    stats::ANALYSIS,
+    tracts::ANALYSIS,
     heatmap::ANALYSIS,
+    genes::ANALYSIS,
     report::ANALYSIS,
 ];
 

@@ -2,9 +2,11 @@
 
 mod support;
 
+mod ancestry;
 mod cluster;
 mod columns;
 mod damage;
+mod genes;
 mod genotypes;
 mod layers;
 mod library;
@@ -14,7 +16,9 @@ mod pipeline;
 mod report;
 mod sheet;
 mod sources;
+mod stats;
 mod table;
+mod tracts;
 mod tree;
 mod tsne;
 mod vae;

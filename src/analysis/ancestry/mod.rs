@@ -1,0 +1,5 @@
+//! Ancestry fractions.
+
+use super::recipe::Analysis;
+
+pub const ANALYSIS: Analysis = Analysis::NONE;
