@@ -67,7 +67,7 @@ pub fn selection(stage: &str, candidates: &[Candidate]) -> Option<Figure> {
     if levels.len() > 1 {
         legend::list(&mut canvas, corner, 150.0, "covariance", &levels.iter().collect::<Vec<_>>(), Key::Line);
     }
-    let caption = "How well each number of clusters fits. The dashed line marks the one that was chosen, before any cluster was divided further.";
+    let caption = "How well each K fits. The dashed line marks the one that was chosen, before any components were joined.";
     Some(Figure::new(format!("{stage}.selection"), "Number of clusters", caption, canvas))
 }
 
@@ -125,7 +125,11 @@ pub fn membership(study: &Study, stage: &str, clustering: &Clustering) -> Option
     let pitch = (BARS[0] - gap * (order.len() - 1) as f64) / clustering.samples.len() as f64;
 
     let mut canvas = Canvas::default();
-    Axis::new("Membership", [0.0, 1.0]).draw_left(&mut canvas, Area::new(-4.0, 0.0, 0.0, BARS[1]), 0.0);
+    Axis::new("Probability of cluster", [0.0, 1.0]).draw_left(
+        &mut canvas,
+        Area::new(-4.0, 0.0, 0.0, BARS[1]),
+        0.0,
+    );
     let mut names = Vec::new();
     let mut left = 0.0;
     for block in order {
@@ -141,8 +145,8 @@ pub fn membership(study: &Study, stage: &str, clustering: &Clustering) -> Option
     }
     name_blocks(&mut canvas, names, &blocks.name);
     legend::draw(&mut canvas, [BARS[0] + 12.0, 0.0], BARS[1] + 30.0, &clusters, Key::Swatch);
-    let caption = "Each sample's probability of belonging to each cluster. These are not ancestry fractions.";
-    Some(Figure::new(format!("{stage}.membership"), "Cluster membership", caption, canvas))
+    let caption = "How sure the assignment of each sample to a cluster is. These are not ancestry fractions.";
+    Some(Figure::new(format!("{stage}.membership"), "Certainty of cluster assignment", caption, canvas))
 }
 
 fn draw_bars(canvas: &mut Canvas, area: Area, clustering: &Clustering, samples: &[usize]) {

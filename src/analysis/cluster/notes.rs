@@ -13,6 +13,8 @@ const ICL: &str = "Biernacki C, Celeux G, Govaert G (2000). Assessing a mixture 
     integrated completed likelihood. IEEE Transactions on Pattern Analysis and Machine Intelligence 22:719-725.";
 const TAILS: &str = "Peel D, McLachlan GJ (2000). Robust mixture modelling using the t distribution. \
     Statistics and Computing 10:339-348.";
+const JOINING: &str = "Hennig C (2010). Methods for merging Gaussian mixture components. Advances in Data \
+    Analysis and Classification 4:3-34.";
 const KMEANS: &str = "Arthur D, Vassilvitskii S (2007). k-means++: the advantages of careful seeding. \
     Proceedings of the 18th ACM-SIAM Symposium on Discrete Algorithms, 1027-1035.";
 const DBSCAN: &str = "Ester M, Kriegel HP, Sander J, Xu X (1996). A density-based algorithm for discovering \
@@ -31,20 +33,26 @@ pub(super) fn tell(analysis: &Analysis, points: &Points, asked: &ClusterParams, 
         return;
     }
     if asked.axes.is_none() && points.space.is_some() {
-        context.decision(format!("Samples were clustered on {}.", axes(analysis)), "--cluster-axes");
+        let (used, tried) = (analysis.model.columns.len(), points.columns.len());
+        let why = if used < tried {
+            format!(", which part them more finely than all {tried} do")
+        } else {
+            String::new()
+        };
+        context.decision(format!("Samples were clustered on {}{why}.", axes(analysis)), "--cluster-axes");
     }
     match asked.method {
         Method::Gmm => mixture(analysis, asked, context),
         Method::Kmeans => kmeans(analysis, asked, context),
         Method::Dbscan => dbscan(analysis, asked, context),
     }
-    findings(analysis, context);
+    findings(analysis, points, asked, context);
     doubts(analysis, asked, context);
     stability(analysis, asked, context);
 }
 
 fn axes(analysis: &Analysis) -> String {
-    describe_axes(analysis.clustering.space.as_ref(), analysis.model.means().ncols())
+    describe_axes(analysis.clustering.space.as_ref(), analysis.model.columns.len())
 }
 
 fn chosen_k(analysis: &Analysis) -> usize {
@@ -97,23 +105,13 @@ fn mixture(analysis: &Analysis, asked: &ClusterParams, context: &mut Context) {
         citations.push(TAILS);
     }
     context.method(text, &citations);
-    review(analysis, context);
-}
-
-/// What the genotypes changed in the mixture.
-fn review(analysis: &Analysis, context: &mut Context) {
-    let (k, before_division) = (analysis.clustering.k, analysis.settled.k.map_or(0, |k| k.most));
-    let mut changes = Vec::new();
-    if chosen_k(analysis) > before_division {
-        changes.push("components with no gap or difference in ancestry between them were joined");
-    }
-    if k > before_division {
-        changes.push("components with a gap in the first PC of their own genotypes were divided");
-    }
-    if !changes.is_empty() {
-        let sentence = format!("Then {}, which gives {}.", changes.join(", and "), count(k, "cluster"));
-        context.method(&sentence, &[]);
-        context.decision(sentence, "--no-substructure");
+    if analysis.clustering.k < chosen_k(analysis) {
+        let clusters = count(analysis.clustering.k, "cluster");
+        let joined = |by: &str| {
+            format!("Components with no gap between them were joined{by}, which gives {clusters}.")
+        };
+        context.method(joined(" (Hennig 2010)"), &[JOINING]);
+        context.decision(joined(""), "-k, --no-substructure");
     }
 }
 
@@ -147,17 +145,21 @@ fn dbscan(analysis: &Analysis, asked: &ClusterParams, context: &mut Context) {
     context.method(text, &[DBSCAN]);
 }
 
-fn findings(analysis: &Analysis, context: &mut Context) {
+fn findings(analysis: &Analysis, points: &Points, asked: &ClusterParams, context: &mut Context) {
     let clustering = &analysis.clustering;
     let size =
         |cluster: usize| thousands(clustering.labels.iter().filter(|&&label| label == cluster).count());
     let mut text = match (clustering.k, size(clustering.k - 1), size(0)) {
+        (1, ..) if asked.k.is_none() && (points.informative.is_some() || chosen_k(analysis) > 1) => {
+            "The variation is continuous, with no clear gap, so the samples form one cluster".to_owned()
+        }
         (1, ..) => "The samples form one cluster".to_owned(),
         (k, least, most) if least == most => format!("There are {k} clusters of {most} samples"),
         (k, least, most) => format!("There are {k} clusters of {least} to {most} samples"),
     };
-    if let Some(last) = clustering.coarse.iter().flatten().max() {
-        text += &format!(", within {} coarser groups", last + 1);
+    if !analysis.levels.is_empty() {
+        let levels: Vec<String> = analysis.levels.iter().rev().map(|level| level.k().to_string()).collect();
+        text += &format!(", within {} coarser groups", levels.join(", then "));
     }
     text += &match clustering.outliers.iter().filter(|&&outlier| outlier).count() {
         0 => ".".to_owned(),

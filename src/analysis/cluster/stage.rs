@@ -1,5 +1,3 @@
-use std::{borrow::Cow, collections::HashSet};
-
 use serde::{Deserialize, Serialize};
 
 use super::{figures, groups, model, notes, tables};
@@ -16,8 +14,7 @@ one_of! {
     pub enum Coordinates { Embedding(Embedding), Table(Features), Genotypes(Genotypes) }
 }
 
-/// Clusters the samples of an embedding or a table. Genotypes that come after an embedding are
-/// searched for populations within each cluster; a sheet is only compared with the result.
+/// Clusters the samples of an embedding or a table. A sheet is only compared with the result.
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Cluster {
@@ -30,6 +27,7 @@ default_from_flags!(Cluster);
 impl Stage for Cluster {
     const KIND: &str = "cluster";
     const ABOUT: &str = "Cluster the samples, and choose the number of clusters";
+    /// Saved plans name genotypes here, which are not read.
     type Inputs<'a> = (Coordinates<'a>, Option<&'a Genotypes>, Option<&'a Sheet>);
     type Output = Clustering;
 
@@ -37,31 +35,18 @@ impl Stage for Cluster {
         self.params.check()
     }
 
-    fn run(
-        &self,
-        (coordinates, genotypes, sheet): Self::Inputs<'_>,
-        context: &mut Context,
-    ) -> Result<Clustering> {
+    fn run(&self, (coordinates, _, sheet): Self::Inputs<'_>, context: &mut Context) -> Result<Clustering> {
         let points = coordinates.points(self.params.axes, context)?;
-        // The loci behind an axis that is left out must not divide the clusters either.
-        let genotypes = match (coordinates, genotypes) {
-            (Coordinates::Embedding(embedding), Some(genotypes)) => {
-                let regional: HashSet<&usize> = embedding.regional_features.iter().collect();
-                let others = (0..genotypes.variants().len()).filter(|variant| !regional.contains(variant));
-                Some(if regional.is_empty() {
-                    Cow::Borrowed(genotypes)
-                } else {
-                    Cow::Owned(genotypes.select_variants(&others.collect::<Vec<_>>()))
-                })
-            }
-            _ => None,
-        };
         let Runtime { seed, memory, progress } = context.runtime;
-        let analysis = self.params.cluster(&points, genotypes.as_deref(), seed, memory, progress)?;
+        let analysis = self.params.cluster(&points, seed, memory, progress)?;
         let clustering = &analysis.clustering;
         context.table("", &tables::memberships(clustering))?;
         context.table("selection", &tables::selection(&analysis.candidates))?;
         context.table("summary", &tables::summary(&analysis))?;
+        context.table("levels", &tables::levels(&analysis))?;
+        if let Coordinates::Embedding(embedding) = coordinates {
+            context.table("axes", &tables::axes(embedding, &analysis.model))?;
+        }
         context.chart(|stage| figures::selection(stage, &analysis.candidates));
         context.sample_columns(tables::sample_columns(clustering));
         notes::tell(&analysis, &points, &self.params, context);

@@ -1,6 +1,8 @@
+use ndarray::Axis;
+
 use crate::{
-    data::{Clustering, Table},
-    method::cluster::{Analysis, Candidate, Covariance},
+    data::{Clustering, Embedding, Table},
+    method::cluster::{Analysis, Candidate, ClusterModel, Covariance},
 };
 
 fn probabilities(clustering: &Clustering) -> impl Iterator<Item = f64> {
@@ -30,6 +32,22 @@ pub(super) fn sample_columns(clustering: &Clustering) -> Table {
     }
 }
 
+/// `clusters.levels.tsv`: each sample's group at each level, down to its cluster.
+pub(super) fn levels(Analysis { clustering, levels, .. }: &Analysis) -> Table {
+    let labels = || clustering.labels.iter();
+    let coarser = levels.iter().fold(Table::of_samples(&clustering.samples), |table, level| {
+        table.counts(&format!("k{}", level.k()), labels().map(|&label| level.groups[label] + 1))
+    });
+    coarser.counts(&format!("k{}", clustering.k), labels().map(|label| label + 1))
+}
+
+/// `clusters.axes.tsv`: the coordinates that were clustered, which may go beyond those that are drawn.
+pub(super) fn axes(embedding: &Embedding, model: &ClusterModel) -> Table {
+    let clustered = embedding.coordinates.select(Axis(1), &model.columns);
+    Table::of_samples(&embedding.samples)
+        .matrix(clustered.view(), |axis| embedding.space.axis_name(model.columns[axis]))
+}
+
 /// `clusters.selection.tsv`.
 pub(super) fn selection(candidates: &[Candidate]) -> Table {
     let column = |of: fn(&Candidate) -> f64| candidates.iter().map(of);
@@ -57,7 +75,8 @@ pub(super) fn summary(analysis: &Analysis) -> Table {
     }
     let coarse =
         (0..*k).map(|cluster| coarse.as_ref().map_or(f64::NAN, |coarse| coarse[cluster] as f64 + 1.0));
-    let freedoms = analysis.model.mixture.components.iter().map(|component| component.freedom);
+    let components = || (0..*k).map(|cluster| analysis.model.components(cluster));
+    let freedoms = components().map(|parts| parts.iter().filter_map(|part| part.freedom).reduce(f64::min));
     Table::default()
         .counts("cluster", 1..=*k)
         .counts("samples", sizes)
@@ -66,5 +85,5 @@ pub(super) fn summary(analysis: &Analysis) -> Table {
         .numbers("silhouette", analysis.silhouettes.iter().copied())
         .numbers("stability", analysis.stability.clone().unwrap_or_else(|| vec![f64::NAN; *k]))
         .numbers("degrees_of_freedom", freedoms.map(|freedom| freedom.unwrap_or(f64::NAN)))
-        .text("local", &analysis.local)
+        .counts("components", components().map(<[_]>::len))
 }

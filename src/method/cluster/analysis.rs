@@ -1,19 +1,17 @@
 //! From points to described clusters.
 
-use ndarray::{Array2, s};
+use ndarray::s;
 
 use super::{
-    Candidate, ClusterModel, ClusterParams, Component, KRange, Method, Mixture, Points,
-    gaps::{is_continuum, touching},
+    Candidate, ClusterModel, ClusterParams, Component, KRange, Level, Method, Mixture, Points,
+    division::Division,
     partition::{Clusterer, Partition},
-    review::{divide, join},
-    silhouette::SilhouetteSample,
     stability::stability,
-    summary::{members, most_probable},
+    summary::{members, most_probable, summed},
 };
 use crate::{
     Error, Memory, Progress, Result,
-    data::{Clustering, Gaussian, Genotypes, SpillPolicy, pick},
+    data::{Clustering, Gaussian, labels::largest_first, pick},
     kernel::cluster::Tiles,
 };
 
@@ -27,8 +25,7 @@ pub struct Analysis {
     pub clustering: Clustering,
     /// What assigns new points.
     pub model: ClusterModel,
-    /// The parameters with every choice filled in. Its `k` counts components after any were joined,
-    /// and before any was divided.
+    /// The parameters with every choice filled in. Its `k` counts components.
     pub settled: ClusterParams,
     /// The divisions that were considered.
     pub candidates: Vec<Candidate>,
@@ -36,8 +33,8 @@ pub struct Analysis {
     pub compared: usize,
     /// Whether the chosen fit converged within the iteration limit.
     pub converged: bool,
-    /// For each cluster, whether it was told from another only on the PCs of their own genotypes.
-    pub local: Vec<bool>,
+    /// The coarser levels at which the clusters form groups, from the coarsest.
+    pub levels: Vec<Level>,
     /// Each cluster's mean silhouette.
     pub silhouettes: Vec<f64>,
     /// Each cluster's mean Jaccard index under resampling, if that was asked for.
@@ -49,12 +46,10 @@ pub struct Analysis {
 }
 
 impl ClusterParams {
-    /// Clusters `points`. With the `genotypes` of the same samples, and K left open, each component
-    /// of a mixture is also searched for populations within it.
+    /// Clusters `points`.
     pub fn cluster(
         &self,
         points: &Points,
-        genotypes: Option<&Genotypes>,
         seed: u64,
         memory: Memory,
         progress: &dyn Progress,
@@ -62,43 +57,18 @@ impl ClusterParams {
         self.check()?;
         self.check_size(points, memory)?;
         if points.fitted.len() < points.samples.len() {
-            let genotypes = genotypes.filter(|all| all.samples() == points.samples && !all.is_streamed());
-            let genotypes = genotypes
-                .map(|all| all.select_samples(&points.fitted, SpillPolicy::unlimited()))
-                .transpose()?;
-            return Ok(self
-                .cluster(&points.fitted_only(), genotypes.as_ref(), seed, memory, progress)?
-                .with_placed(points));
+            return Ok(self.cluster(&points.fitted_only(), seed, memory, progress)?.with_placed(points));
         }
         let is_open = self.k.is_none() && self.method != Method::Dbscan;
         let k = if is_open && points.informative == Some(0) { Some(KRange::only(1)) } else { self.k };
         let params = Self { k, ..self.clone() };
-        let clusterer = Clusterer::new(&params, points.values.view(), seed)?;
-        let sampled = clusterer.silhouette_sample(clusterer.compared());
-        let mut partition = clusterer.run(Some(&sampled), progress)?;
-
-        let (n, axes) = points.values.dim();
-        let searches = k.is_none() && self.method == Method::Gmm;
-        // Every axis adds to the price of a component, and a few samples cannot pay for many.
-        if searches && partition.mixture.k() == 1 && points.informative.is_some() && axes > 1 && n < 10 * axes
+        let division = Division::best(&params, points, seed, progress)?;
+        let points = &points.leading(division.axes);
+        let mut analysis = describe(division, points, &Clusterer::new(&params, points.values.view(), seed)?);
+        if let Some(resamples) =
+            self.stability.filter(|&resamples| resamples > 0 && analysis.clustering.k > 1)
         {
-            return self.cluster(&points.leading(axes / 2), genotypes, seed, memory, progress);
-        }
-        let parts = match genotypes
-            .filter(|all| searches && !self.no_substructure && all.samples() == points.samples)
-        {
-            Some(genotypes) => {
-                join(&mut partition, points, genotypes);
-                divide(&mut partition, points, genotypes)
-            }
-            None => vec![None; partition.mixture.k()],
-        };
-        let parts = pick(&parts, &by_size(&mut partition));
-        let compared = clusterer.compared().nrows();
-        let sampled = if compared == n { sampled } else { clusterer.silhouette_sample(points.values.view()) };
-        let mut analysis = describe(partition, points, &sampled, &parts, compared);
-        if let Some(resamples) = self.stability.filter(|&resamples| resamples > 0 && parts.len() > 1) {
-            analysis.stability = Some(stability(&analysis, points, &parts, resamples, seed, progress));
+            analysis.stability = Some(stability(&analysis, points, resamples, seed, progress));
         }
         Ok(analysis)
     }
@@ -136,40 +106,52 @@ impl Analysis {
     }
 }
 
-fn describe(
-    partition: Partition,
-    points: &Points,
-    sampled: &SilhouetteSample,
-    parts: &[Option<usize>],
-    compared: usize,
-) -> Analysis {
-    let Partition { mixture, memberships, noise, converged, settled, candidates } = partition;
-    let (k, labels, values) = (mixture.k(), most_probable(memberships.view()), points.values.view());
-    let (groups, distances) = (members(&labels, k), sampled.by_labels(&labels, k));
-    let silhouettes = distances.by_cluster();
-    // DBSCAN's clusters end at gaps, though not ones that a line between their means need cross.
-    let touching = if settled.method == Method::Dbscan { Vec::new() } else { touching(values, &groups) };
-    let is_continuum = is_continuum(&touching, k);
-    let sizes: Vec<usize> = groups.iter().map(Vec::len).collect();
+fn describe(division: Division, points: &Points, clusterer: &Clusterer) -> Analysis {
+    let (k, values) = (division.k(), points.values.view());
+    let Division { partition, borders, clusters, .. } = division;
+    let Partition { mixture, memberships, noise, converged, settled, tried } = partition;
+
+    // Clusters are numbered from the largest, and the components are put in their order.
+    let order = largest_first(&members(&most_probable(summed(memberships.view(), &clusters).view()), k));
+    let number = |cluster: &usize| order.iter().position(|other| other == cluster).expect("a cluster");
+    let clusters: Vec<usize> = clusters.iter().map(number).collect();
+    let memberships = summed(memberships.view(), &clusters);
+    let components = members(&clusters, k).concat();
     let model = ClusterModel {
         space: points.space.as_ref().map(|space| space.id.to_string()),
-        mixture,
+        mixture: Mixture { components: pick(&mixture.components, &components) },
+        clusters: pick(&clusters, &components),
         columns: points.columns.clone(),
         nearest_mean: settled.method == Method::Kmeans,
-        samples: labels.len(),
+        samples: values.nrows(),
     };
+
+    let compared = clusterer.compared().nrows();
+    let sampled = clusterer.silhouette_sample(clusterer.compared());
+    let candidates = clusterer.describe(tried, &sampled);
+    let sampled = if compared == values.nrows() { sampled } else { clusterer.silhouette_sample(values) };
+    let labels = most_probable(memberships.view());
+    let distances = sampled.by_labels(&labels, k);
+    let (silhouettes, silhouette) = (distances.by_cluster(), distances.mean());
+    let touching = borders.among(&clusters).filter(|(_, border)| border.gap < 1.0);
+    let touching = touching.map(|(pair, _)| pair).collect();
+    let is_continuum = k > 1 && !borders.joined(1.0, 1).contains(&1);
+    let sizes: Vec<usize> = members(&labels, k).iter().map(Vec::len).collect();
+    let levels = if is_continuum { Vec::new() } else { distances.levels(model.means(), &sizes) };
+    let clearer = levels.iter().filter(|level| level.silhouette > silhouette);
     let clustering = Clustering {
         samples: points.samples.clone(),
         k,
         labels,
         memberships,
         outliers: noise.unwrap_or_else(|| model.assign_tiles(&Tiles::new(values)).outliers),
-        coarse: if is_continuum { None } else { distances.coarse_level(model.means(), &sizes) },
+        coarse: clearer
+            .max_by(|a, b| a.silhouette.total_cmp(&b.silhouette))
+            .map(|level| level.groups.clone()),
         space: points.space.clone(),
-        gaussians: if settled.method == Method::Gmm { gaussians(&model.mixture, points) } else { Vec::new() },
+        gaussians: if settled.method == Method::Gmm { gaussians(&model, points) } else { Vec::new() },
         model: model.to_archive(),
     };
-    let local = parts.iter().map(Option::is_some).collect();
     Analysis {
         clustering,
         model,
@@ -177,7 +159,7 @@ fn describe(
         candidates,
         compared,
         converged,
-        local,
+        levels,
         silhouettes,
         stability: None,
         touching,
@@ -185,24 +167,15 @@ fn describe(
     }
 }
 
-/// Puts the largest cluster first, and returns the old number of each.
-fn by_size(Partition { mixture, memberships, .. }: &mut Partition) -> Vec<usize> {
-    let groups = members(&most_probable(memberships.view()), mixture.k());
-    let order = crate::data::labels::largest_first(&groups);
-    mixture.components = pick(&mixture.components, &order);
-    *memberships = Array2::from_shape_fn(memberships.dim(), |(sample, k)| memberships[[sample, order[k]]]);
-    order
-}
-
-/// The components on the leading axes, as far as none of those was left out.
-fn gaussians(mixture: &Mixture, points: &Points) -> Vec<Gaussian> {
+/// The clusters on the leading axes, as far as none of those was left out.
+fn gaussians(model: &ClusterModel, points: &Points) -> Vec<Gaussian> {
     let axes = points.columns.iter().enumerate().take_while(|(axis, column)| axis == *column).count();
     if axes == 0 || points.columns.len() > MAX_MATRIX_AXES {
         return Vec::new();
     }
-    let gaussian = |component: &Component| Gaussian {
+    let gaussian = |component: Component| Gaussian {
         mean: component.mean.slice(s![..axes]).to_vec(),
         covariance: component.spread.matrix().slice_move(s![..axes, ..axes]),
     };
-    mixture.components.iter().map(gaussian).collect()
+    model.outlines(true).map(gaussian).collect()
 }

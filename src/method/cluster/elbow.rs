@@ -16,12 +16,14 @@ pub(super) struct WcssByK {
 }
 
 impl WcssByK {
-    /// The fall in the log of the sum that each K brings. A cluster for every point brings none.
+    /// The fall that each K brings in the log of the variance within clusters: the sum over its
+    /// degrees of freedom. A cluster for every point brings none.
     fn gains(&self) -> Vec<f64> {
-        let gain = |(index, &sum): (usize, &f64)| match index {
-            _ if self.min_k + index == self.points => 0.0,
-            0 => (self.total / sum).ln() / (self.min_k - 1).max(1) as f64,
-            _ => (self.sums[index - 1] / sum).ln(),
+        let variance = |sum: f64, k: usize| sum / (self.points - k) as f64;
+        let gain = |(index, &sum): (usize, &f64)| match (index, self.min_k + index) {
+            (_, k) if k == self.points => 0.0,
+            (0, k) => (variance(self.total, 1) / variance(sum, k)).ln() / (k - 1).max(1) as f64,
+            (_, k) => (variance(self.sums[index - 1], k - 1) / variance(sum, k)).ln(),
         };
         self.sums.iter().enumerate().map(gain).collect()
     }

@@ -18,10 +18,12 @@
 
 mod agreement;
 mod analysis;
+mod border;
 mod dbscan;
+mod division;
 mod elbow;
 mod estimator;
-mod gaps;
+mod join;
 mod kmeans;
 mod mixture;
 mod model;
@@ -29,10 +31,8 @@ pub mod neighbours;
 mod params;
 mod partition;
 mod points;
-mod review;
 mod silhouette;
 mod stability;
-mod substructure;
 mod summary;
 
 use rand::SeedableRng;
@@ -45,6 +45,7 @@ pub use model::{Assignment, ClusterModel};
 pub use params::{ClusterParams, Covariance, Criterion, KRange, Method, Tails};
 pub use partition::Candidate;
 pub use points::{Points, describe_axes};
+pub use silhouette::Level;
 
 /// A generator of its own for each task, so that no result depends on the order in which tasks run.
 fn task_rng(seed: u64, task: [usize; 2]) -> Xoshiro256PlusPlus {

@@ -1,12 +1,13 @@
 //! Fitted clusters: what assigns new points and draws them, and its form in a model file.
 
 use ndarray::{Array1, Array2, Array3, ArrayView2, Axis};
+use rand::{Rng, distributions::WeightedIndex};
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::{
     Component, Mixture, Spread,
-    summary::{certain, most_probable},
+    summary::{certain, members, most_probable, summed},
     task_rng,
 };
 use crate::{
@@ -23,10 +24,12 @@ use crate::{
 pub struct ClusterModel {
     /// The id of the space that was clustered; `None` for a table as it is.
     pub space: Option<String>,
-    /// One component a cluster.
+    /// The components, in the order of their clusters.
     pub mixture: Mixture,
+    /// The cluster that each component is part of.
+    pub clusters: Vec<usize>,
     /// The column of the embedding or table that each axis of the mixture is, rising.
-    pub(super) columns: Vec<usize>,
+    pub columns: Vec<usize>,
     /// Whether a point belongs wholly to the nearest mean, as in k-means.
     pub(super) nearest_mean: bool,
     /// How many samples were clustered.
@@ -51,12 +54,26 @@ struct Settings {
     nearest_mean: bool,
     samples: usize,
     freedoms: Vec<Option<f64>>,
+    /// Absent if each component is a cluster.
+    clusters: Option<Vec<usize>>,
 }
 
 impl ClusterModel {
     /// The number of clusters.
     pub fn k(&self) -> usize {
-        self.mixture.k()
+        self.clusters.last().map_or(0, |last| last + 1)
+    }
+
+    /// The components of a cluster.
+    pub fn components(&self, cluster: usize) -> &[Component] {
+        let start = |cluster: usize| self.clusters.partition_point(|&other| other < cluster);
+        &self.mixture.components[start(cluster)..start(cluster + 1)]
+    }
+
+    /// One density for each cluster, with its components' mean and variances, and if `whole` their covariances.
+    pub(super) fn outlines(&self, whole: bool) -> impl Iterator<Item = Component> {
+        let parts = (0..self.k()).map(|cluster| self.components(cluster).iter().cloned());
+        parts.filter_map(move |parts| parts.reduce(|all, part| all.merged(&part, whole)))
     }
 
     /// How many leading columns of the embedding or table it reads.
@@ -83,7 +100,8 @@ impl ClusterModel {
     }
 
     pub(super) fn assign_tiles(&self, tiles: &Tiles) -> Assignment {
-        let (mut memberships, distances) = self.mixture.posterior(tiles);
+        let (responsibilities, distances) = self.mixture.posterior(tiles);
+        let mut memberships = summed(responsibilities.view(), &self.clusters);
         if self.nearest_mean {
             let means: Vec<f64> = self.means().iter().copied().collect();
             let mut nearest = vec![0; tiles.points()];
@@ -103,8 +121,15 @@ impl ClusterModel {
     pub fn sample(&self, cluster: usize, n: usize, seed: u64) -> Result<Array2<f64>> {
         let absent =
             || Error::Usage(format!("there is no cluster {}: the model has {}", cluster + 1, self.k()));
-        let component = self.mixture.components.get(cluster).ok_or_else(absent)?;
-        let drawn = component.sample(n, &mut task_rng(seed, [cluster, 0]));
+        let components = self.components(cluster.min(self.k()));
+        let shares = WeightedIndex::new(components.iter().map(|part| part.weight)).map_err(|_| absent())?;
+        let mut choices = task_rng(seed, [cluster, 1]);
+        let sources: Vec<usize> = (0..n).map(|_| choices.sample(&shares)).collect();
+        let (mut drawn, mut rng) = (Array2::zeros((n, self.columns.len())), task_rng(seed, [cluster, 0]));
+        for (component, rows) in components.iter().zip(members(&sources, components.len())) {
+            let points = component.sample(rows.len(), &mut rng);
+            rows.into_iter().zip(points.rows()).for_each(|(row, point)| drawn.row_mut(row).assign(&point));
+        }
         let mut points = Array2::zeros((n, self.axes()));
         self.columns
             .iter()
@@ -115,9 +140,8 @@ impl ClusterModel {
 
     /// Clusters × clustered axes.
     pub fn means(&self) -> Array2<f64> {
-        Array2::from_shape_fn((self.k(), self.columns.len()), |(k, axis)| {
-            self.mixture.components[k].mean[axis]
-        })
+        let outlines: Vec<Component> = self.outlines(false).collect();
+        Array2::from_shape_fn((self.k(), self.columns.len()), |(k, axis)| outlines[k].mean[axis])
     }
 
     /// The model as `cluster.*` entries.
@@ -129,12 +153,15 @@ impl ClusterModel {
             nearest_mean: self.nearest_mean,
             samples: self.samples,
             freedoms: components.iter().map(|component| component.freedom).collect(),
+            clusters: Some(self.clusters.clone()),
         };
         let rows = if matches!(components[0].spread, Spread::Full(_)) { axes } else { 1 };
         let spreads =
-            Array3::from_shape_fn((self.k(), rows, axes), |(k, row, axis)| match &components[k].spread {
-                Spread::Diagonal(variances) => variances[axis],
-                Spread::Full(matrix) => matrix[[row, axis]],
+            Array3::from_shape_fn((components.len(), rows, axes), |(k, row, axis)| {
+                match &components[k].spread {
+                    Spread::Diagonal(variances) => variances[axis],
+                    Spread::Full(matrix) => matrix[[row, axis]],
+                }
             });
         let mut archive = Archive::default();
         archive.put_setting("cluster.model", &settings);
@@ -142,7 +169,10 @@ impl ClusterModel {
             "cluster.weights",
             components.iter().map(|component| component.weight).collect::<Array1<_>>(),
         );
-        archive.put("cluster.means", self.means());
+        archive.put(
+            "cluster.means",
+            Array2::from_shape_fn((components.len(), axes), |(k, axis)| components[k].mean[axis]),
+        );
         archive.put("cluster.covariances", spreads);
         archive
     }
@@ -152,7 +182,7 @@ impl ClusterModel {
         if !archive.has("cluster.model") {
             return Ok(None);
         }
-        let Settings { space, columns, nearest_mean, samples, freedoms } =
+        let Settings { space, columns, nearest_mean, samples, freedoms, clusters } =
             archive.setting("cluster.model")?;
         let weights: Vec<f64> = archive.list("cluster.weights")?;
         let means: Array2<f64> = archive.get("cluster.means")?;
@@ -160,7 +190,12 @@ impl ClusterModel {
         let ((k, rows, axes), damaged) = (spreads.dim(), || Archive::damaged("cluster.model"));
         let agree = k > 0 && axes > 0 && (rows == 1 || rows == axes) && means.dim() == (k, axes);
         let rising = columns.is_sorted_by(|a, b| a < b) && columns.last() < Some(&(1 << 24));
-        if !(agree && rising && columns.len() == axes && weights.len() == k && freedoms.len() == k) {
+        let clusters = clusters.unwrap_or_else(|| (0..k).collect());
+        let counted = clusters.len() == k
+            && clusters.first() == Some(&0)
+            && clusters.is_sorted_by(|a, b| a <= b && b - a <= 1);
+        if !(agree && rising && counted && columns.len() == axes && weights.len() == k && freedoms.len() == k)
+        {
             return Err(damaged());
         }
         let component = |k: usize| {
@@ -180,6 +215,6 @@ impl ClusterModel {
             })
         };
         let components = (0..k).map(component).collect::<Option<_>>().ok_or_else(damaged)?;
-        Ok(Some(Self { space, mixture: Mixture { components }, columns, nearest_mean, samples }))
+        Ok(Some(Self { space, mixture: Mixture { components }, clusters, columns, nearest_mean, samples }))
     }
 }

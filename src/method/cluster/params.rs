@@ -136,10 +136,10 @@ pub struct ClusterParams {
     /// How clusters are found
     #[arg(id = "cluster-method", long = "cluster-method", value_name = "METHOD", default_value = "gmm")]
     pub method: Method,
-    /// The number of clusters, or a range such as 1..12 to choose from [default: as many as improve the fit]
+    /// The number of clusters, or a range such as 1..12 to choose from [default: as many as gaps separate]
     #[arg(short, long, value_name = "K")]
     pub k: Option<KRange>,
-    /// How many leading PCs or latent axes are clustered [default: those that hold structure]
+    /// How many leading PCs or latent axes are clustered [default: those that show the most structure]
     #[arg(id = "cluster-axes", long = "cluster-axes", value_name = "N")]
     pub axes: Option<usize>,
     /// The shape of a mixture's components [default: the one that fits best]
@@ -165,7 +165,7 @@ pub struct ClusterParams {
     /// The most samples on which K is chosen; the chosen clusters are then fitted to all
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     pub search_samples: usize,
-    /// Keep the mixture's components as they are: join or divide none on the PCs of their own genotypes
+    /// Take each of the mixture's components as a cluster, even where no gap separates them
     #[arg(long)]
     pub no_substructure: bool,
     /// The radius of a neighbourhood in DBSCAN [default: chosen from the distances to neighbours]
@@ -197,6 +197,11 @@ impl ClusterParams {
         require(is_gmm || self.tails.is_none(), "--tails", "left out unless the method is gmm")?;
         require(is_dbscan || self.eps.is_none(), "--eps", "left out unless the method is dbscan")?;
         require(!is_dbscan || self.k.is_none(), "-k", "left out with dbscan, which finds the number itself")
+    }
+
+    /// How few clusters the components may be joined into; `None` if they are not joined.
+    pub(super) fn min_clusters(&self) -> Option<usize> {
+        (self.method == Method::Gmm && !self.no_substructure).then(|| self.k.map_or(1, |range| range.least))
     }
 
     pub(super) fn tails(&self) -> Tails {

@@ -37,7 +37,14 @@ pub struct Candidate {
     pub chosen: bool,
 }
 
-/// The chosen clusters, in no particular order.
+impl Candidate {
+    fn new(k: usize, chosen: bool) -> Self {
+        let [log_likelihood, bic, icl, wcss, silhouette] = [f64::NAN; 5];
+        Self { k, covariance: None, log_likelihood, bic, icl, wcss, silhouette, chosen }
+    }
+}
+
+/// The chosen components, in no particular order.
 pub(super) struct Partition {
     pub mixture: Mixture,
     pub memberships: Array2<f64>,
@@ -46,7 +53,14 @@ pub(super) struct Partition {
     pub converged: bool,
     /// The parameters with every choice filled in, which would find these clusters with no search.
     pub settled: ClusterParams,
-    pub candidates: Vec<Candidate>,
+    /// The divisions that were compared, still without sums of squares and silhouettes.
+    pub tried: Vec<(Candidate, Tried)>,
+}
+
+/// What labels the samples of a candidate.
+pub(super) enum Tried {
+    Mixture(Mixture),
+    Labels(Vec<usize>),
 }
 
 /// The chosen method, set up for some points.
@@ -92,56 +106,57 @@ impl<'a> Clusterer<'a> {
     pub fn silhouette_sample(&self, points: ArrayView2<f64>) -> SilhouetteSample {
         SilhouetteSample::new(points, some_rows(points.nrows(), silhouette::MAX_SAMPLES, self.seed))
     }
-
-    /// Candidates are described only if given a silhouette sample of [`Self::compared`].
-    pub fn run(&self, sampled: Option<&SilhouetteSample>, progress: &dyn Progress) -> Result<Partition> {
+    pub fn run(&self, progress: &dyn Progress) -> Result<Partition> {
         match self.params.method {
-            Method::Gmm => Ok(self.mixture(sampled, progress)),
-            Method::Kmeans => Ok(self.kmeans(sampled, progress)),
-            Method::Dbscan => self.dbscan(sampled),
+            Method::Gmm => Ok(self.mixture(progress)),
+            Method::Kmeans => Ok(self.kmeans(progress)),
+            Method::Dbscan => self.dbscan(),
         }
     }
 
-    fn candidate(&self, sampled: &SilhouetteSample, labels: &[usize], k: usize, chosen: bool) -> Candidate {
-        Candidate {
-            k,
-            covariance: None,
-            log_likelihood: f64::NAN,
-            bic: f64::NAN,
-            icl: f64::NAN,
-            wcss: wcss(self.compared(), labels, k),
-            silhouette: sampled.by_labels(labels, k).mean(),
-            chosen,
-        }
+    /// Measures the candidates of a run. `sampled` is a silhouette sample of [`Self::compared`].
+    pub fn describe(&self, tried: Vec<(Candidate, Tried)>, sampled: &SilhouetteSample) -> Vec<Candidate> {
+        let tiles = Tiles::new(self.compared());
+        let describe = |(candidate, tried): (Candidate, Tried)| {
+            let labels = match tried {
+                Tried::Mixture(mixture) => mixture.labels(&tiles),
+                Tried::Labels(labels) => labels,
+            };
+            let silhouette = sampled.by_labels(&labels, candidate.k).mean();
+            Candidate { wcss: wcss(self.compared(), &labels, candidate.k), silhouette, ..candidate }
+        };
+        tried.into_par_iter().map(describe).collect()
     }
 
-    fn mixture(&self, sampled: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
+    fn mixture(&self, progress: &dyn Progress) -> Partition {
         let search =
             Search { params: self.params, range: self.range, distinct: self.distinct, seed: self.seed };
         let fits = search.run(self.points, self.sample.view(), progress);
         let best = Fit::best(&fits, self.params.criterion).expect("one fit at least");
-        let tiles = Tiles::new(self.compared());
-        let describe = |fit: &Fit| {
+        let candidate = |fit: &Fit| {
             let &Fit { ref mixture, covariance, log_likelihood, bic, icl, .. } = fit;
-            let plain =
-                self.candidate(sampled?, &mixture.labels(&tiles), mixture.k(), std::ptr::eq(fit, best));
-            Some(Candidate { covariance: Some(covariance), log_likelihood, bic, icl, ..plain })
+            let plain = Candidate::new(mixture.k(), std::ptr::eq(fit, best));
+            (
+                Candidate { covariance: Some(covariance), log_likelihood, bic, icl, ..plain },
+                Tried::Mixture(mixture.clone()),
+            )
         };
-        let eligible = fits.par_iter().filter(|fit| fit.sound || self.range.is_some());
-        let candidates = eligible.filter_map(describe).collect();
-        let on_sample = tiles.points() < self.points.nrows();
+        let tried = fits.iter().filter(|fit| fit.sound || self.range.is_some()).map(candidate).collect();
+        let on_sample = self.compared().nrows() < self.points.nrows();
         let best = if on_sample { search.extended(best.clone(), self.points) } else { best.clone() };
         let (k, tails) = (Some(KRange::only(best.mixture.k())), Some(self.params.tails()));
         let settled = ClusterParams { k, covariance: Some(best.covariance), tails, ..self.params.clone() };
         let Fit { mixture, converged, .. } = best;
         let memberships = mixture.responsibilities(self.points);
-        Partition { mixture, memberships, noise: None, converged, settled, candidates }
+        Partition { mixture, memberships, noise: None, converged, settled, tried }
     }
 
-    fn kmeans(&self, sampled: Option<&SilhouetteSample>, progress: &dyn Progress) -> Partition {
+    fn kmeans(&self, progress: &dyn Progress) -> Partition {
         let (compared, &ClusterParams { restarts, max_iterations, .. }) = (self.compared(), self.params);
         let tiles = Tiles::new(compared);
-        let KRange { least, most } = self.range.unwrap_or(KRange { least: 1, most: self.distinct });
+        // Beyond two samples a cluster, the sum of squares falls only for want of samples.
+        let open = KRange { least: 1, most: self.distinct.min(tiles.points() / 2 + 1) };
+        let KRange { least, most } = self.range.unwrap_or(open);
         let total = wcss(compared, &vec![0; tiles.points()], 1);
         let mut curve =
             WcssByK { total, min_k: least, sums: Vec::new(), axes: tiles.axes(), points: tiles.points() };
@@ -156,35 +171,38 @@ impl<'a> Clusterer<'a> {
             curve.sums = fits.iter().map(|fit| fit.wcss).collect();
         }
         let k = curve.elbow();
-        let describe = |fit: &KMeans| {
-            Some(self.candidate(sampled?, &fit.labels(), fit.centres.nrows(), fit.centres.nrows() == k))
-        };
-        let candidates = fits.par_iter().filter_map(describe).collect();
+        let candidate =
+            |(fit, own): (&KMeans, usize)| (Candidate::new(own, own == k), Tried::Labels(fit.labels()));
+        let tried = fits.iter().zip(least..).map(candidate).collect();
         let mut best = fits.swap_remove(k - least);
         if tiles.points() < self.points.nrows() {
             let all = Tiles::new(self.points);
             best = KMeans::at(best.centres, all.points()).iterated(&all, max_iterations, 0.0);
         }
         let settled = ClusterParams { k: Some(KRange::only(k)), ..self.params.clone() };
-        Partition { converged: best.converged, ..self.of_labels(&best.labels(), settled, candidates) }
+        Partition { converged: best.converged, ..self.of_labels(&best.labels(), settled, tried) }
     }
 
-    fn dbscan(&self, sampled: Option<&SilhouetteSample>) -> Result<Partition> {
+    fn dbscan(&self) -> Result<Partition> {
         let radius = self.params.eps.unwrap_or_else(|| dbscan::radius(self.points, self.params.min_points));
         let (labels, noise) = dbscan::labels(self.points, radius, self.params.min_points)?;
         let k = labels.iter().max().map_or(1, |last| last + 1);
-        let candidates =
-            sampled.map(|sampled| self.candidate(sampled, &labels, k, true)).into_iter().collect();
+        let tried = vec![(Candidate::new(k, true), Tried::Labels(labels.clone()))];
         let settled = ClusterParams { eps: Some(radius), ..self.params.clone() };
-        Ok(Partition { noise: Some(noise), ..self.of_labels(&labels, settled, candidates) })
+        Ok(Partition { noise: Some(noise), ..self.of_labels(&labels, settled, tried) })
     }
 
     /// Clusters with sharp borders, each described by a Gaussian.
-    fn of_labels(&self, labels: &[usize], settled: ClusterParams, candidates: Vec<Candidate>) -> Partition {
+    fn of_labels(
+        &self,
+        labels: &[usize],
+        settled: ClusterParams,
+        tried: Vec<(Candidate, Tried)>,
+    ) -> Partition {
         let k = labels.iter().max().map_or(1, |last| last + 1);
         let covariance = if self.points.ncols() <= 64 { Covariance::Full } else { Covariance::Diagonal };
         let mixture = Mixture::of_groups(self.points, &members(labels, k), covariance);
         let memberships = certain(labels, k);
-        Partition { mixture, memberships, noise: None, converged: true, settled, candidates }
+        Partition { mixture, memberships, noise: None, converged: true, settled, tried }
     }
 }

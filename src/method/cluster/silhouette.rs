@@ -1,4 +1,4 @@
-//! Silhouettes (Rousseeuw 1987), and the coarser level of clusters that they reveal.
+//! Silhouettes (Rousseeuw 1987), and the coarser levels of clusters that they reveal.
 
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
@@ -21,6 +21,22 @@ pub(super) struct SilhouetteSample {
 /// For each cluster, its sampled points and the sum of their distances to every sampled point.
 #[derive(Clone)]
 pub(super) struct ClusterDistances(Vec<(Vec<usize>, Vec<f32>)>);
+
+/// Groups of clusters.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Level {
+    /// Each cluster's group, from 0.
+    pub groups: Vec<usize>,
+    /// The samples' mean silhouette among those groups.
+    pub silhouette: f64,
+}
+
+impl Level {
+    /// The number of groups.
+    pub fn k(&self) -> usize {
+        self.groups.iter().max().map_or(0, |last| last + 1)
+    }
+}
 
 impl SilhouetteSample {
     pub fn new(points: ArrayView2<f64>, rows: Vec<usize>) -> Self {
@@ -75,15 +91,12 @@ impl ClusterDistances {
     pub fn mean(&self) -> f64 {
         (0..self.0.len()).map(|cluster| self.total(cluster)).sum::<f64>() / self.0[0].1.len() as f64
     }
-
-    /// Merges clusters by Ward's rule on their `means`, and returns each one's group at the level
-    /// with the best silhouette, if that is good and better than the clusters' own. A level has
-    /// at most half as many groups as there are clusters.
-    pub fn coarse_level(mut self, mut means: Array2<f64>, sizes: &[usize]) -> Option<Vec<usize>> {
-        const MIN_SILHOUETTE: f64 = 0.5;
+    /// Merges clusters by Ward's rule on their `means`, and returns the levels whose silhouette beats
+    /// that of the level on either side, from the coarsest.
+    pub fn levels(mut self, mut means: Array2<f64>, sizes: &[usize]) -> Vec<Level> {
         let mut sizes: Vec<f64> = sizes.iter().map(|&size| size.max(1) as f64).collect();
         let mut groups: Vec<usize> = (0..sizes.len()).collect();
-        let (mut to_beat, mut best) = ((self.mean() + 0.02).max(MIN_SILHOUETTE), None);
+        let mut all = vec![Level { groups: groups.clone(), silhouette: self.mean() }];
         while sizes.len() > 2 {
             let (kept, gone) = cheapest_merge(means.view(), &sizes);
             let share = sizes[gone] / (sizes[kept] + sizes[gone]);
@@ -97,12 +110,13 @@ impl ClusterDistances {
             for group in &mut groups {
                 *group = if *group == gone { kept } else { *group - usize::from(*group > gone) };
             }
-            let silhouette = self.mean();
-            if silhouette > to_beat && sizes.len() <= groups.len().div_ceil(2) {
-                (to_beat, best) = (silhouette, Some(groups.clone()));
-            }
+            all.push(Level { groups: groups.clone(), silhouette: self.mean() });
         }
-        best
+        let beats = |level: usize, other: usize| {
+            all.get(other).is_none_or(|other| all[level].silhouette > other.silhouette)
+        };
+        let peaks = (1..all.len()).rev().filter(|&level| beats(level, level - 1) && beats(level, level + 1));
+        peaks.map(|level| all[level].clone()).collect()
     }
 }
 

@@ -17,6 +17,19 @@ pub(super) fn certain(labels: &[usize], k: usize) -> Array2<f64> {
     Array2::from_shape_fn((labels.len(), k), |(point, cluster)| f64::from(labels[point] == cluster))
 }
 
+/// Points × clusters, from points × components and each component's cluster.
+pub(super) fn summed(responsibilities: ArrayView2<f64>, clusters: &[usize]) -> Array2<f64> {
+    let k = clusters.iter().max().map_or(0, |last| last + 1);
+    let mut memberships = Array2::zeros((responsibilities.nrows(), k));
+    for (mut sums, shares) in memberships.rows_mut().into_iter().zip(responsibilities.rows()) {
+        clusters
+            .iter()
+            .zip(shares)
+            .for_each(|(&cluster, share)| sums[cluster] = f64::min(sums[cluster] + share, 1.0));
+    }
+    memberships
+}
+
 /// The within-cluster sum of squares.
 pub(super) fn wcss(points: ArrayView2<f64>, labels: &[usize], k: usize) -> f64 {
     let (points, axes) = (points.as_standard_layout(), points.ncols());

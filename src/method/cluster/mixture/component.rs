@@ -1,6 +1,6 @@
 use std::f64::consts::{PI, TAU};
 
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, Axis};
 use rand::Rng;
 use rand_distr::{ChiSquared, StandardNormal};
 use statrs::function::gamma::ln_gamma;
@@ -80,6 +80,21 @@ impl Component {
             log_peak: self.weight.ln() + log_normaliser(self.freedom, scales.len()) - log_volume,
             freedom: self.freedom,
         }
+    }
+
+    /// The Gaussian with the mean and variances of both, and if `whole` their covariances too.
+    pub(crate) fn merged(&self, other: &Self, whole: bool) -> Self {
+        let weight = self.weight + other.weight;
+        let (p, q, gap) = (self.weight / weight, other.weight / weight, &self.mean - &other.mean);
+        let spread = if whole {
+            let between = &gap.view().insert_axis(Axis(1)) * &gap;
+            Spread::Full(self.spread.matrix() * p + other.spread.matrix() * q + between * (p * q))
+        } else {
+            Spread::Diagonal(
+                self.spread.variances() * p + other.spread.variances() * q + gap.pow2() * (p * q),
+            )
+        };
+        Self { weight, mean: &self.mean * p + &other.mean * q, spread, freedom: None }
     }
 
     /// Draws `n` points, one a row.

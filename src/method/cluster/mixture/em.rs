@@ -17,8 +17,8 @@ use crate::{
     method::cluster::{Covariance, Criterion},
 };
 
-/// A component of fewer points than this is a few outliers, not a cluster.
-pub(super) const MIN_POINTS: usize = 3;
+/// A component of fewer points than this is an outlier, not a cluster.
+pub(super) const MIN_POINTS: usize = 2;
 
 /// Points and the kind of mixture that is fitted to them.
 pub(crate) struct Em<'a> {

@@ -4,7 +4,6 @@ mod component;
 mod em;
 mod moves;
 mod prior;
-mod regroup;
 mod search;
 
 use ndarray::{Array1, Array2, ArrayView2};

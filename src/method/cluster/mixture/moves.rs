@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, Axis, stack};
 use rand::Rng;
 use rayon::prelude::*;
 
-use super::{Component, Em, Fit, Mixture, Spread};
+use super::{Component, Em, Fit, Mixture};
 use crate::method::cluster::{Criterion, kmeans, summary::members, task_rng};
 
 /// The EM steps that every start gets before the best goes on alone (Biernacki et al. 2003).
@@ -56,35 +56,21 @@ impl Em<'_> {
 
     /// `mixture` with one more component, from the split that promises most.
     pub(super) fn grown(&self, mixture: &Mixture, known: &mut Splits, seed: u64) -> Option<Fit> {
-        self.best_of(self.split_starts(mixture, 1, known, seed).into_par_iter())
-    }
-
-    /// `mixture` after the best of several splits, each followed by the best of several merges.
-    pub(super) fn reshuffled(&self, mixture: &Mixture, known: &mut Splits, seed: u64) -> Option<Fit> {
-        let starts = self.split_starts(mixture, 5, known, seed);
-        let fits: Vec<Fit> = starts.par_iter().filter_map(|start| self.shrunk(start, 10)).collect();
-        Fit::best(fits, Criterion::Bic)
-    }
-
-    /// `mixture` with one component cut in two, in the `most` ways that promise most.
-    fn split_starts(&self, mixture: &Mixture, most: usize, known: &mut Splits, seed: u64) -> Vec<Mixture> {
         let groups = members(&mixture.labels(&self.tiles), mixture.k());
         let find =
             |group: &Vec<usize>| known.0.get(group).cloned().unwrap_or_else(|| self.split(group, seed));
         let splits: Vec<Option<Split>> = groups.par_iter().map(find).collect();
-        let mut ranked: Vec<_> =
-            (0..).zip(&splits).filter_map(|(parent, split)| Some((parent, split.as_ref()?))).collect();
-        ranked.sort_by(|(_, a), (_, b)| b.sound.cmp(&a.sound).then(b.gain.total_cmp(&a.gain)));
-        let start = |&(parent, split): &(usize, &Split)| {
+        let found = splits.iter().enumerate().filter_map(|(parent, split)| Some((parent, split.as_ref()?)));
+        let best = found.min_by(|(_, a), (_, b)| b.sound.cmp(&a.sound).then(b.gain.total_cmp(&a.gain)));
+        let start = best.map(|(parent, split)| {
             let mut components = mixture.components.clone();
             let weight = components.remove(parent).weight;
             let halves = split.halves.components.iter().cloned();
             components.extend(halves.map(|half| Component { weight: half.weight * weight, ..half }));
             Mixture { components }
-        };
-        let starts = ranked.iter().take(most).map(start).collect();
+        });
         known.0 = groups.into_iter().zip(splits).collect();
-        starts
+        self.best_of(rayon::iter::once(start?))
     }
 
     /// Tries cuts across the two widest axes, and random ones.
@@ -113,42 +99,21 @@ impl Em<'_> {
     /// `mixture` with one component fewer, from the best of the `tries` cheapest merges.
     pub(super) fn shrunk(&self, mixture: &Mixture, tries: usize) -> Option<Fit> {
         let all = &mixture.components;
-        let pairs = (0..all.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-        // Pairs are many, so they are ranked as if diagonal.
-        let diagonal = |part: &Component| {
-            code_length(&Component { spread: Spread::Diagonal(part.spread.variances()), ..part.clone() })
-        };
-        let alone: Vec<f64> = all.iter().map(diagonal).collect();
-        let loss = |a: usize, b: usize| code_length(&merged(&all[a], &all[b], false)) - alone[a] - alone[b];
+        let pairs = (0..all.len()).flat_map(|a| (0..a).map(move |b| (a, b))); // Pairs are many, so they are ranked as if diagonal.
+        let alone: Vec<f64> = all.iter().map(code_length).collect();
+        let loss = |a: usize, b: usize| code_length(&all[a].merged(&all[b], false)) - alone[a] - alone[b];
         let mut merges: Vec<_> = pairs.map(|(a, b)| (loss(a, b), a, b)).collect();
         merges.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.best_of(merges.par_iter().take(tries).map(|&(_, a, b)| {
             let mut components = all.clone();
-            components[b] = merged(&all[a], &all[b], false);
+            components[b] = all[a].merged(&all[b], false);
             components.remove(a);
             Mixture { components }
         }))
     }
 }
 
-/// The Gaussian with the mean and variances of both, and if `whole` their covariances too.
-pub(super) fn merged(a: &Component, b: &Component, whole: bool) -> Component {
-    let weight = a.weight + b.weight;
-    let (p, q, gap) = (a.weight / weight, b.weight / weight, &a.mean - &b.mean);
-    let spread = if whole {
-        let between = &gap.view().insert_axis(Axis(1)) * &gap;
-        Spread::Full(a.spread.matrix() * p + b.spread.matrix() * q + between * (p * q))
-    } else {
-        Spread::Diagonal(a.spread.variances() * p + b.spread.variances() * q + gap.pow2() * (p * q))
-    };
-    Component { weight, mean: &a.mean * p + &b.mean * q, spread, freedom: None }
-}
-
-/// A component's part of the negative log-likelihood a point, less a constant.
-pub(super) fn code_length(component: &Component) -> f64 {
-    let log_volume = match component.spread.factor() {
-        Some(factor) => factor.diag().ln().sum(),
-        None => component.spread.variances().ln().sum() / 2.0,
-    };
-    component.weight * (log_volume - component.weight.ln())
+/// A diagonal component's part of the negative log-likelihood a point, less a constant.
+fn code_length(component: &Component) -> f64 {
+    component.weight * (component.spread.variances().ln().sum() / 2.0 - component.weight.ln())
 }

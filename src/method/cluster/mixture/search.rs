@@ -58,19 +58,6 @@ impl<'a> FitsByK<'a> {
             self.offer(self.em.shrunk(&self.fits[k].mixture, tries));
         }
     }
-
-    /// Moves points between the `k` components, in whole groups, for as long as that pays.
-    fn reshuffle(&mut self, k: usize, seed: u64) {
-        for _ in 0..k {
-            let before = self.fits[k - 1].bic;
-            let fit = self.em.reshuffled(&self.fits[k - 1].mixture, &mut self.splits, seed);
-            self.offer(fit);
-            if self.fits[k - 1].bic > before - self.em.penalty {
-                break;
-            }
-        }
-    }
-
     /// Whether it is still improving, and at a pace that could overtake `leader` by twice its size.
     fn is_promising(&self, leader: &Fit, criterion: Criterion) -> bool {
         let (k, own) = (self.fits.len(), self.best(criterion));
@@ -102,29 +89,10 @@ impl Search<'_> {
                 Some(range) => range.contains(fit.mixture.k()).then(|| self.converged(&em, fit)),
                 None => Some(if best == Some(fit.mixture.k()) { self.converged(&em, fit) } else { fit }),
             };
-            let fits: Vec<Fit> = fits.into_par_iter().with_max_len(1).filter_map(finished).collect();
-            if self.range.is_some() { self.with_best_sharings(&em, fits) } else { fits }
+            fits.into_par_iter().with_max_len(1).filter_map(finished).collect::<Vec<_>>()
         };
         ladders.into_par_iter().flat_map_iter(finish).collect()
     }
-
-    /// Improves the fits below the best K from the best fit. This waits for all the points, since a
-    /// sample can rank two sharings wrongly.
-    fn with_best_sharings(&self, em: &Em, fits: Vec<Fit>) -> Vec<Fit> {
-        let Some(finer) = Fit::best(&fits, self.params.criterion).map(|fit| fit.mixture.clone()) else {
-            return fits;
-        };
-        let improved = |fit: Fit| {
-            let rival =
-                (2..finer.k()).contains(&fit.mixture.k()).then(|| em.regrouped(&finer, fit.mixture.k()));
-            match rival.flatten() {
-                Some(rival) if rival.sound && rival.bic < fit.bic => self.converged(em, rival),
-                _ => fit,
-            }
-        };
-        fits.into_par_iter().with_max_len(1).map(improved).collect()
-    }
-
     /// A fit to a sample, carried over to all the points.
     pub fn extended(&self, fit: Fit, points: ArrayView2<f64>) -> Fit {
         self.converged(&self.em(local_tiles(points), fit.covariance, &Floors::of(points)), fit)
@@ -171,18 +139,13 @@ impl Search<'_> {
             None => ladder.descend(best_k(ladder).saturating_sub(3), 3),
             Some(range) => ladder.descend(range.least, 10),
         }
-        let best = best_k(ladder);
-        let range = self.range.unwrap_or(KRange::only(best));
+        let range = self.range.unwrap_or(KRange::only(best_k(ladder)));
         for k in range.least.max(2)..=range.most {
             if k > range.least {
                 let regrown = ladder.em.grown(&ladder.fits[k - 2].mixture, &mut ladder.splits, self.seed);
                 ladder.offer(regrown);
             }
             ladder.offer(ladder.em.restarted(k, self.params.restarts, self.seed));
-            // Too few components can share the clusters out in many ways, and EM keeps the one it meets.
-            if k < best {
-                ladder.reshuffle(k, self.seed);
-            }
         }
     }
 

@@ -1,0 +1,132 @@
+//! The choice of the axes, and with them of the clusters.
+//!
+//! Axes that part no groups blur those that do: a few samples cannot pay for a component on many,
+//! and relatives or outliers fill the gaps. So a mixture is fitted on each of several numbers of
+//! leading axes, its components are joined where no gap separates them, and the finest result wins.
+
+use std::iter::successors;
+
+use ndarray::{ArrayView2, s};
+use rayon::prelude::*;
+
+use super::{
+    ClusterParams, Method, Points,
+    join::Borders,
+    partition::{Clusterer, Partition},
+    summary::{members, most_probable},
+};
+use crate::{Progress, Result, Silent};
+
+/// Many borders are tested, and one may pass by chance. So samples are divided at all only if some
+/// division holds with this many times the usual evidence.
+const FIRST_GAP: f64 = 1.2;
+/// Divisions whose entropies differ by less than this are as fine as each other.
+const SAME_ENTROPY: f64 = 0.02;
+
+/// Components on some leading axes, and the clusters that they make up.
+pub(super) struct Division {
+    pub axes: usize,
+    pub partition: Partition,
+    pub borders: Borders,
+    /// Each component's cluster.
+    pub clusters: Vec<usize>,
+    /// Each sample's likeliest component.
+    labels: Vec<usize>,
+}
+
+impl Division {
+    /// The best supported division of `points`.
+    pub fn best(params: &ClusterParams, points: &Points, seed: u64, progress: &dyn Progress) -> Result<Self> {
+        let all = points.values.ncols();
+        let on = |axes: usize| {
+            let progress = if axes == all { progress } else { &Silent };
+            Self::new(params, points.values.slice(s![.., ..axes]), seed, progress)
+        };
+        let (whole, fewer) = rayon::join(
+            || on(all),
+            || {
+                fewer_axes(params, points)
+                    .into_par_iter()
+                    .with_max_len(1)
+                    .filter_map(|axes| on(axes).ok())
+                    .collect()
+            },
+        );
+        let mut divisions: Vec<Self> = fewer;
+        divisions.push(whole?);
+        let is_clear = |division: &Self| division.borders.joined(FIRST_GAP, 1).contains(&1);
+        if params.min_clusters() == Some(1) && !divisions.iter().any(is_clear) {
+            let mut whole = divisions.pop().expect("all the axes were tried");
+            whole.clusters.fill(0);
+            return Ok(whole);
+        }
+        Ok(divisions.swap_remove(finest(&divisions)))
+    }
+
+    /// The division on all the axes of `points`.
+    pub fn new(
+        params: &ClusterParams,
+        points: ArrayView2<f64>,
+        seed: u64,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let partition = Clusterer::new(params, points.view(), seed)?.run(progress)?;
+        let (components, labels) = (partition.mixture.k(), most_probable(partition.memberships.view()));
+        let borders = match params.method {
+            // DBSCAN's clusters end at gaps, though not ones that a line between their means need cross.
+            Method::Dbscan => Borders::all_gaps(components),
+            _ => Borders::new(points, &labels, &partition.mixture.components),
+        };
+        let mut division = Self { axes: points.ncols(), partition, borders, clusters: Vec::new(), labels };
+        division.clusters = division.borders.joined(1.0, params.min_clusters().unwrap_or(components));
+        Ok(division)
+    }
+
+    pub fn k(&self) -> usize {
+        self.clusters.iter().max().map_or(1, |last| last + 1)
+    }
+
+    /// Each sample's cluster.
+    pub fn labels(&self) -> Vec<usize> {
+        self.labels.iter().map(|&component| self.clusters[component]).collect()
+    }
+
+    /// The evidence for the weakest border, up to what is enough.
+    fn support(&self) -> f64 {
+        let borders = self.borders.among(&self.clusters);
+        borders.map(|(_, border)| border.gap.max(border.step.abs())).fold(1.0, f64::min)
+    }
+
+    /// Of the clusters' sizes: unlike K, it hardly counts a few outliers that are set apart.
+    fn entropy(&self) -> f64 {
+        let share = |rows: Vec<usize>| rows.len() as f64 / self.labels.len() as f64;
+        let shares = members(&self.labels(), self.k()).into_iter().map(share);
+        shares.filter(|&share| share > 0.0).map(|share| -share * share.ln()).sum()
+    }
+}
+
+/// 1, 2, 3, 4, 6, 8, 12, ... axes, short of all. None if the user chose the axes, or they have no order.
+fn fewer_axes(params: &ClusterParams, points: &Points) -> Vec<usize> {
+    if params.method != Method::Gmm || points.space.is_none() || params.axes.is_some() {
+        return Vec::new();
+    }
+    // K means can differ along K - 1 axes.
+    let least = params.k.map_or(1, |range| range.least - 1);
+    let counts = successors(Some(1_usize), |&axes| Some(axes + (1 << axes.ilog2().saturating_sub(1))));
+    counts.take_while(|&axes| axes < points.values.ncols()).filter(|&axes| axes >= least).collect()
+}
+
+/// Of the best supported divisions, the finest; of equals, the last, which has the most axes.
+fn finest(divisions: &[Division]) -> usize {
+    let scores: Vec<(f64, f64)> = divisions.iter().map(|one| (one.support(), one.entropy())).collect();
+    let order = |a: &usize, b: &usize| {
+        scores[*a].0.total_cmp(&scores[*b].0).then(scores[*a].1.total_cmp(&scores[*b].1))
+    };
+    let best = (0..divisions.len()).max_by(order).expect("all the axes were tried");
+    let is_as_good = |&other: &usize| {
+        scores[other].0 == scores[best].0
+            && scores[other].1 > scores[best].1 - SAME_ENTROPY
+            && divisions[other].k() >= divisions[best].k()
+    };
+    (0..divisions.len()).rfind(is_as_good).unwrap_or(best)
+}
