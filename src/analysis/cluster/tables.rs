@@ -36,9 +36,9 @@ pub(super) fn sample_columns(clustering: &Clustering) -> Table {
 pub(super) fn levels(Analysis { clustering, levels, .. }: &Analysis) -> Table {
     let labels = || clustering.labels.iter();
     let coarser = levels.iter().fold(Table::of_samples(&clustering.samples), |table, level| {
-        table.counts(&format!("k{}", level.k()), labels().map(|&label| level.groups[label] + 1))
+        table.counts(format!("k{}", level.k()), labels().map(|&label| level.groups[label] + 1))
     });
-    coarser.counts(&format!("k{}", clustering.k), labels().map(|label| label + 1))
+    coarser.counts(format!("k{}", clustering.k), labels().map(|label| label + 1))
 }
 
 /// `clusters.axes.tsv`: the coordinates that were clustered, which may go beyond those that are drawn.

@@ -17,6 +17,8 @@ const DIP: f64 = 0.7;
 const STEP: f64 = 0.25;
 /// Means this many standard deviations apart have a gap between them. Slices of a line reach 3.5.
 const APART: f64 = 6.0;
+/// Means this many times farther apart need no other evidence.
+const FAR: f64 = 2.0;
 /// Groups are bent if they vary this many times more in the direction that they lean than on the line.
 const MAX_BEND: f64 = 1.4;
 /// Bent groups have no gap if their border has this share of the close pairs that their middle has.
@@ -51,7 +53,11 @@ impl Border {
         }
         let sides = groups.map(|group| Side { positions: group.dot(&line) / length, points: group });
         let apart = length / width(&sides) / APART;
-        if apart >= 2.0 {
+        // Two samples have no density to speak of, and can lie close by chance.
+        if groups.iter().any(|group| group.nrows() < 3) {
+            return Self { gap: apart / FAR, step: 0.0 };
+        }
+        if apart >= FAR {
             return Self { gap: apart, step: 0.0 };
         }
         let counts = Counts::new(&sides);

@@ -17,9 +17,14 @@ use super::{
 };
 use crate::{Progress, Result, Silent};
 
-/// Many borders are tested, and one may pass by chance. So samples are divided at all only if some
-/// division holds with this many times the usual evidence.
-const FIRST_GAP: f64 = 1.2;
+/// Of many borders, one may pass by chance. So samples are divided at all only if some division
+/// holds with more than the usual evidence: by this share, times the log of the number of borders.
+const PER_LOG_BORDER: f64 = 0.04;
+/// The fewest samples in a component. A mixture that may have pairs spends components on chance
+/// ones, so it is only a further candidate, in studies small enough to have two replicates.
+const MIN_SIZE: usize = 3;
+pub(super) const PAIR: usize = 2;
+const MAX_SAMPLES_FOR_PAIRS: usize = 200;
 /// Divisions whose entropies differ by less than this are as fine as each other.
 const SAME_ENTROPY: f64 = 0.02;
 
@@ -37,24 +42,31 @@ pub(super) struct Division {
 impl Division {
     /// The best supported division of `points`.
     pub fn best(params: &ClusterParams, points: &Points, seed: u64, progress: &dyn Progress) -> Result<Self> {
-        let all = points.values.ncols();
-        let on = |axes: usize| {
-            let progress = if axes == all { progress } else { &Silent };
-            Self::new(params, points.values.slice(s![.., ..axes]), seed, progress)
+        let (samples, all) = points.values.dim();
+        let whole = Self::new(params, points.values.view(), MIN_SIZE, seed, progress)?;
+        // Few axes seldom part more than twice as many groups, so they cannot beat a fine division.
+        let worth_trying =
+            |&axes: &usize| whole.support() < 1.0 || whole.entropy() < (2.0 * axes as f64 + 2.0).ln();
+        let fewer: Vec<usize> = fewer_axes(params, points).into_iter().filter(worth_trying).collect();
+        let mut others: Vec<(usize, usize)> = Vec::new();
+        if params.method == Method::Gmm && samples <= MAX_SAMPLES_FOR_PAIRS {
+            others.extend(fewer.iter().chain([&all]).map(|&axes| (axes, PAIR)));
+        }
+        others.extend(fewer.iter().map(|&axes| (axes, MIN_SIZE)));
+        // Fewer axes can hold fewer different points than the K that was asked for.
+        let fit = |(axes, min_size)| {
+            let found =
+                Self::new(params, points.values.slice(s![.., ..axes]), min_size, seed, &Silent).ok()?;
+            (min_size != PAIR || members(&found.labels(), found.k()).iter().any(|rows| rows.len() == PAIR))
+                .then_some(found)
         };
-        let (whole, fewer) = rayon::join(
-            || on(all),
-            || {
-                fewer_axes(params, points)
-                    .into_par_iter()
-                    .with_max_len(1)
-                    .filter_map(|axes| on(axes).ok())
-                    .collect()
-            },
-        );
-        let mut divisions: Vec<Self> = fewer;
-        divisions.push(whole?);
-        let is_clear = |division: &Self| division.borders.joined(FIRST_GAP, 1).contains(&1);
+        let mut divisions: Vec<Self> = others.into_par_iter().with_max_len(1).filter_map(fit).collect();
+        divisions.push(whole);
+        divisions.sort_by_key(|division| division.axes);
+
+        let borders: usize = divisions.iter().map(|division| division.borders.count()).sum();
+        let enough = 1.0 + PER_LOG_BORDER * (borders.max(1) as f64).ln();
+        let is_clear = |division: &Self| division.borders.joined(enough, 1).contains(&1);
         if params.min_clusters() == Some(1) && !divisions.iter().any(is_clear) {
             let mut whole = divisions.pop().expect("all the axes were tried");
             whole.clusters.fill(0);
@@ -67,10 +79,11 @@ impl Division {
     pub fn new(
         params: &ClusterParams,
         points: ArrayView2<f64>,
+        min_size: usize,
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let partition = Clusterer::new(params, points.view(), seed)?.run(progress)?;
+        let partition = Clusterer::new(params, points.view(), seed)?.run(min_size, progress)?;
         let (components, labels) = (partition.mixture.k(), most_probable(partition.memberships.view()));
         let borders = match params.method {
             // DBSCAN's clusters end at gaps, though not ones that a line between their means need cross.

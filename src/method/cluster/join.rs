@@ -41,6 +41,11 @@ impl Borders {
         Self { components: k, pairs }
     }
 
+    /// How many were tested.
+    pub fn count(&self) -> usize {
+        self.pairs.len()
+    }
+
     /// For components that are known to be distinct.
     pub fn all_gaps(components: usize) -> Self {
         Self { components, pairs: Vec::new() }

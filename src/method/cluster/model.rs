@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2, Array3, ArrayView2, Axis};
 use rand::{Rng, distributions::WeightedIndex};
 use serde::{Deserialize, Serialize};
-use statrs::distribution::{ChiSquared, ContinuousCDF};
+use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
 use super::{
     Component, Mixture, Spread,
@@ -109,11 +109,17 @@ impl ClusterModel {
             memberships =
                 certain(&nearest.into_iter().map(|label| label as usize).collect::<Vec<_>>(), self.k());
         }
-        // Among Gaussian clusters, one data set in a hundred would have any outlier.
-        let limit = ChiSquared::new(tiles.axes() as f64).expect("an axis");
-        let limit = limit.inverse_cdf(1.0 - 0.01 / self.samples.clamp(1, 1 << 30) as f64);
+        let limit = self.outlier_limit();
         let outliers = distances.iter().map(|&distance| distance > limit).collect();
         Assignment { labels: most_probable(memberships.view()), memberships, outliers }
+    }
+
+    /// The squared Mahalanobis distance that any sample would pass in one Gaussian data set of a hundred.
+    /// A component's spread is itself estimated, so the distance follows F, not χ².
+    fn outlier_limit(&self) -> f64 {
+        let (samples, axes) = (self.samples.clamp(2, 1 << 30) as f64, self.columns.len() as f64);
+        let freedom = (samples / self.mixture.k() as f64).clamp(2.0, 1000.0);
+        axes * FisherSnedecor::new(axes, freedom).expect("an axis").inverse_cdf(1.0 - 0.01 / samples)
     }
 
     /// Draws `n` points from a cluster, counted from 0, with [`Self::axes`] columns. Any column that

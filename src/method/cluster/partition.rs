@@ -106,9 +106,10 @@ impl<'a> Clusterer<'a> {
     pub fn silhouette_sample(&self, points: ArrayView2<f64>) -> SilhouetteSample {
         SilhouetteSample::new(points, some_rows(points.nrows(), silhouette::MAX_SAMPLES, self.seed))
     }
-    pub fn run(&self, progress: &dyn Progress) -> Result<Partition> {
+    /// `min_size` is the fewest points that a mixture's component should have.
+    pub fn run(&self, min_size: usize, progress: &dyn Progress) -> Result<Partition> {
         match self.params.method {
-            Method::Gmm => Ok(self.mixture(progress)),
+            Method::Gmm => Ok(self.mixture(min_size, progress)),
             Method::Kmeans => Ok(self.kmeans(progress)),
             Method::Dbscan => self.dbscan(),
         }
@@ -128,9 +129,14 @@ impl<'a> Clusterer<'a> {
         tried.into_par_iter().map(describe).collect()
     }
 
-    fn mixture(&self, progress: &dyn Progress) -> Partition {
-        let search =
-            Search { params: self.params, range: self.range, distinct: self.distinct, seed: self.seed };
+    fn mixture(&self, min_size: usize, progress: &dyn Progress) -> Partition {
+        let search = Search {
+            params: self.params,
+            range: self.range,
+            distinct: self.distinct,
+            min_size,
+            seed: self.seed,
+        };
         let fits = search.run(self.points, self.sample.view(), progress);
         let best = Fit::best(&fits, self.params.criterion).expect("one fit at least");
         let candidate = |fit: &Fit| {

@@ -3,7 +3,10 @@
 use rayon::prelude::*;
 
 use super::{
-    Analysis, ClusterParams, CrossTable, Method, Points, division::Division, some_rows, summary::rows_of,
+    Analysis, ClusterParams, CrossTable, Method, Points,
+    division::{Division, PAIR},
+    some_rows,
+    summary::rows_of,
 };
 use crate::{Progress, Silent, data::stats::mean};
 
@@ -34,7 +37,7 @@ fn jaccards(analysis: &Analysis, points: &Points, seed: u64) -> Vec<Option<f64>>
         _ => settled.clone(),
     };
     // A resample that cannot be clustered has found none of the clusters.
-    let Ok(mut found) = Division::new(&params, values.view(), seed, &Silent) else {
+    let Ok(mut found) = Division::new(&params, values.view(), PAIR, seed, &Silent) else {
         return vec![Some(0.0); k];
     };
     if k < analysis.model.mixture.k() {

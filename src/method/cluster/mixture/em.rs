@@ -17,9 +17,6 @@ use crate::{
     method::cluster::{Covariance, Criterion},
 };
 
-/// A component of fewer points than this is an outlier, not a cluster.
-pub(super) const MIN_POINTS: usize = 2;
-
 /// Points and the kind of mixture that is fitted to them.
 pub(crate) struct Em<'a> {
     pub tiles: Tiles,
@@ -29,6 +26,8 @@ pub(crate) struct Em<'a> {
     pub heavy_tails: bool,
     /// BIC's penalty for each parameter: the log of the number of all points.
     pub penalty: f64,
+    /// A component of fewer points than this is a few outliers.
+    pub min_size: usize,
 }
 
 /// A mixture and how well it fits.
@@ -68,7 +67,7 @@ impl Fit {
 impl<'a> Em<'a> {
     pub fn gaussian(tiles: Tiles, covariance: Covariance, floors: &'a Floors) -> Self {
         let penalty = (tiles.points() as f64).ln();
-        Self { tiles, covariance, floors, heavy_tails: false, penalty }
+        Self { tiles, covariance, floors, heavy_tails: false, penalty, min_size: 1 }
     }
 
     /// The E-step: the responsibilities, folded straight into the sums that the M-step needs.
@@ -138,7 +137,7 @@ impl<'a> Em<'a> {
 
     fn assess(&self, mixture: Mixture, sums: &Sums, converged: bool) -> Fit {
         let bic = -2.0 * sums.log_likelihood + mixture.parameters(self.covariance) as f64 * self.penalty;
-        let enough = |moments: &Moments| moments.count > MIN_POINTS as f64 - 0.5;
+        let enough = |moments: &Moments| moments.count > self.min_size as f64 - 0.5;
         Fit {
             sound: mixture.k() == 1 || sums.moments.iter().all(enough),
             mixture,

@@ -3,7 +3,7 @@
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use super::{Em, Fit, Floors, em::MIN_POINTS, moves::Splits};
+use super::{Em, Fit, Floors, moves::Splits};
 use crate::{
     Progress,
     kernel::cluster::{LANES, Tiles, spatial_order},
@@ -22,6 +22,8 @@ pub(crate) struct Search<'a> {
     pub range: Option<KRange>,
     /// The number of different points, or any number that K will not reach.
     pub distinct: usize,
+    /// The fewest points that a component should have.
+    pub min_size: usize,
     pub seed: u64,
 }
 
@@ -99,7 +101,8 @@ impl Search<'_> {
     }
 
     fn em<'a>(&self, tiles: Tiles, covariance: Covariance, floors: &'a Floors) -> Em<'a> {
-        Em { heavy_tails: self.params.tails() == Tails::Adaptive, ..Em::gaussian(tiles, covariance, floors) }
+        let heavy_tails = self.params.tails() == Tails::Adaptive;
+        Em { heavy_tails, min_size: self.min_size, ..Em::gaussian(tiles, covariance, floors) }
     }
 
     /// Steps are cheap on few points, which therefore get a finer tolerance.
@@ -114,7 +117,7 @@ impl Search<'_> {
     }
 
     fn climb(&self, ladders: &mut [FitsByK], progress: &dyn Progress) {
-        let most = self.distinct.min(ladders[0].em.tiles.points() / MIN_POINTS);
+        let most = self.distinct.min(ladders[0].em.tiles.points() / self.min_size);
         let top = self.range.map_or(most, |range| (range.most + 2).min(most).max(range.most));
         progress.start(self.range.map_or(0, |_| top as u64 - 1));
         for k in 1..top {
