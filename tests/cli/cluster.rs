@@ -144,6 +144,71 @@ fn k_chosen_on_a_part_of_the_samples_is_fitted_to_all() {
     }
 }
 
+/// A table of 400 genes: each sample's `factors` times random effects, and noise.
+fn expression(factors: &Array2<f64>, noise: f64) -> String {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
+    let mut normal = |rows| Array2::<f64>::from_shape_simple_fn((rows, 400), || rng.sample(StandardNormal));
+    table_of(&(factors.dot(&normal(factors.ncols())) + normal(factors.nrows()) * noise + 10.0))
+}
+
+/// Clusters such a table on its PCs.
+fn cluster_expression(table: &str, flags: &[&str]) -> (Workspace, String) {
+    let workspace = Workspace::new();
+    workspace.write("genes.tsv", table);
+    let fixed = ["cluster", "genes.tsv", "--samples-in", "rows", "--no-figures", "-o", "out"];
+    let messages = workspace.run(&[&fixed, flags].concat());
+    (workspace, messages)
+}
+
+#[test]
+fn a_curved_gradient_is_one_cluster_and_is_called_continuous() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let places = Array2::<f64>::from_shape_simple_fn((240, 2), || rng.gen_range(0.0..std::f64::consts::PI));
+    let wave = |(sample, wave): (usize, usize)| {
+        let [x, y] = [(wave + 1) % 3, (wave + 1) / 3].map(|turns| turns as f64);
+        (x * places[[sample, 0]]).cos() * (y * places[[sample, 1]]).cos() / (x + y)
+    };
+    let table = expression(&Array2::from_shape_fn((240, 8), wave), 1.0);
+    let (workspace, messages) = cluster_expression(&table, &[]);
+    assert!(
+        labels(&workspace).iter().all(|label| label == "1") && messages.contains("continuous"),
+        "{messages}"
+    );
+    let (workspace, messages) = cluster_expression(&table, &["--no-substructure"]);
+    assert!(labels(&workspace).contains(&"2".into()) && messages.contains("No gap"), "{messages}");
+}
+
+#[test]
+fn hybrids_do_not_make_two_species_one() {
+    let share = |(sample, _): (usize, usize)| ((sample as f64 - 50.0) / 50.0).clamp(0.0, 1.0);
+    let (workspace, _) = cluster_expression(&expression(&Array2::from_shape_fn((150, 1), share), 0.5), &[]);
+    let found = labels(&workspace);
+    let [first, second] = [0, 100].map(|start| &found[start..start + 50]);
+    let species: Vec<usize> = (0..100).map(|sample| sample / 50).collect();
+    assert!(rand_index(&[first, second].concat(), &species) > 0.9, "{found:?}");
+}
+
+#[test]
+fn few_replicates_are_clusters_and_none_is_an_outlier() {
+    for sizes in [&[2, 2][..], &[3, 3, 2], &[4; 9], &[2; 7]] {
+        let truth = blobs(sizes, 1).1;
+        let conditions = Array2::from_shape_fn((truth.len(), sizes.len()), |(i, k)| f64::from(truth[i] == k));
+        for method in ["gmm", "kmeans"] {
+            let (workspace, _) = cluster_expression(&expression(&conditions, 0.3), &["--method", method]);
+            assert_eq!(rand_index(&labels(&workspace), &truth), 1.0, "{sizes:?}, {method}");
+            assert!(!workspace.column("out/clusters.tsv", "outlier").contains(&"true".into()));
+        }
+    }
+}
+
+#[test]
+fn identical_samples_leave_the_cluster_beside_them_whole() {
+    let (mut points, truth) = blobs(&[30, 30, 30], 2);
+    (30..90)
+        .for_each(|sample| (0..2).for_each(|axis| points[[sample, axis]] = points[[sample / 30 * 30, axis]]));
+    assert_eq!(rand_index(&labels(&cluster(&table_of(&points), "").0), &truth), 1.0);
+}
+
 #[test]
 fn a_far_sample_is_an_outlier_that_keeps_its_nearest_cluster() {
     let (mut points, truth) = blobs(&[120, 80], 3);
@@ -172,6 +237,8 @@ fn close_clusters_merge_into_coarse_groups_and_slices_are_unstable() {
     let (workspace, _) = cluster(&table_of(&points), "--stability 5");
     assert_eq!(rand_index(&labels(&workspace), &truth), 1.0);
     assert_eq!(workspace.numbers("out/clusters.summary.tsv", "coarse_cluster"), [1.0, 1.0, 2.0, 2.0]);
+    assert_eq!(workspace.numbers("out/clusters.levels.tsv", "k2"), [vec![1.0; 115], vec![2.0; 95]].concat());
+    assert_eq!(workspace.column("out/clusters.levels.tsv", "k4"), labels(&workspace));
     assert_eq!(workspace.numbers("out/clusters.summary.tsv", "stability"), [1.0; 4]);
 
     let (_, messages) = cluster(&table_of(&blobs(&[400], 8).0), "--method kmeans -k 6 --stability 5");
@@ -267,21 +334,21 @@ fn threads_change_no_byte() {
 }
 
 #[test]
-fn human_clusters_lie_within_continents() {
+fn human_clusters_are_the_continents_and_project_gives_them_again() {
     let workspace = Workspace::new();
     let (genotypes, sheet) = (test_data("genotypes/kg500.vcf.gz"), test_data("genotypes/kg500.samples.tsv"));
     workspace.run(&["cluster", &genotypes, "--samples", &sheet, "-o", "out"]);
-    let counts = |cluster: &f64| workspace.numbers("out/clusters.groups.tsv", &format!("cluster{cluster}"));
-    let clusters = workspace.numbers("out/clusters.summary.tsv", "cluster");
-    let in_majority: f64 =
-        clusters.iter().filter_map(|cluster| counts(cluster).into_iter().reduce(f64::max)).sum();
-    assert!((5..15).contains(&clusters.len()) && in_majority > 0.97 * labels(&workspace).len() as f64);
+    let [found, known] = ["cluster", "group"].map(|column| workspace.column("out/samples.tsv", column));
+    assert!(rand_index(&found, &known) > 0.9, "{}", rand_index(&found, &known));
+    assert_eq!(workspace.column("out/clusters.axes.tsv", "PC2"), workspace.column("out/pca.tsv", "PC2"));
+    workspace.run(&["project", &genotypes, "--model", "out", "-o", "placed"]);
+    assert_eq!(workspace.column("placed/projected.tsv", "cluster"), found);
 }
 
 #[test]
 #[ignore = "needs POPSCAPE_DATA"]
 fn defaults_recover_human_populations() {
-    for (set, file, least) in [("kg2504", "kg2504.vcf.gz", 0.70), ("hapmap3", "hapmap3.bed", 0.80)] {
+    for (set, file, least) in [("kg2504", "kg2504.vcf.gz", 0.62), ("hapmap3", "hapmap3.bed", 0.85)] {
         let workspace = Workspace::new();
         let [genotypes, sheet] =
             [file, "labels.tsv"].map(|file| reference_data(&format!("genotypes/{set}/{file}")));

@@ -38,7 +38,7 @@ def test_an_inversion_does_not_divide_a_population(popscape, tmp_path):
     assert adjusted_rand_score(np.repeat([0, 1], sizes), found) == 1
 
 
-def test_a_cline_is_called_a_gradient(popscape, tmp_path):
+def test_a_cline_is_one_cluster(popscape, tmp_path):
     demes = msprime.Demography.stepping_stone_model([100] * 20, 0.05, boundaries=True)
     blocks = []
     for contig in range(1, 41):
@@ -49,7 +49,7 @@ def test_a_cline_is_called_a_gradient(popscape, tmp_path):
         alleles = trees.genotype_matrix().astype(np.int8).reshape(trees.num_sites, -1, 2)
         blocks.append(Block(f"c{contig}", trees.sites_position.astype(np.int64) + 1, alleles))
     found, messages = clusters(popscape, tmp_path, blocks)
-    assert found.max() == 1 or "slices of a gradient" in messages
+    assert found.max() == 1 and "continuous" in messages
 
 
 @pytest.mark.parametrize("covariance", ["spherical", "diagonal", "tied", "full"])

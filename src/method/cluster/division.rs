@@ -21,7 +21,7 @@ use crate::{Progress, Result, Silent};
 /// holds with more than the usual evidence: by this share, times the log of the number of borders.
 const PER_LOG_BORDER: f64 = 0.04;
 /// The fewest samples in a component. A mixture that may have pairs spends components on chance
-/// ones, so it is only a further candidate, in studies small enough to have two replicates.
+/// ones, so it is one further candidate, on all the axes, in studies small enough to have two replicates.
 const MIN_SIZE: usize = 3;
 pub(super) const PAIR: usize = 2;
 const MAX_SAMPLES_FOR_PAIRS: usize = 200;
@@ -47,12 +47,11 @@ impl Division {
         // Few axes seldom part more than twice as many groups, so they cannot beat a fine division.
         let worth_trying =
             |&axes: &usize| whole.support() < 1.0 || whole.entropy() < (2.0 * axes as f64 + 2.0).ln();
-        let fewer: Vec<usize> = fewer_axes(params, points).into_iter().filter(worth_trying).collect();
-        let mut others: Vec<(usize, usize)> = Vec::new();
+        let fewer = fewer_axes(params, points).into_iter().filter(worth_trying);
+        let mut others: Vec<(usize, usize)> = fewer.map(|axes| (axes, MIN_SIZE)).collect();
         if params.method == Method::Gmm && samples <= MAX_SAMPLES_FOR_PAIRS {
-            others.extend(fewer.iter().chain([&all]).map(|&axes| (axes, PAIR)));
+            others.push((all, PAIR));
         }
-        others.extend(fewer.iter().map(|&axes| (axes, MIN_SIZE)));
         // Fewer axes can hold fewer different points than the K that was asked for.
         let fit = |(axes, min_size)| {
             let found =
