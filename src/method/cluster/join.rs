@@ -1,7 +1,5 @@
 //! From components to clusters: those that no gap separates are joined (after Hennig 2010).
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use ndarray::{Array2, ArrayView2};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
@@ -60,22 +58,19 @@ impl Borders {
             let is_new = spare > 0 && sets.union(a, b);
             spare -= usize::from(is_new);
             is_new
-        };
-        let open = self.pairs.iter().take_while(|(_, border)| border.gap < enough);
-        let (steps, level): (Vec<_>, Vec<_>) = open.partition(|(_, border)| border.step.abs() >= enough);
-        for &(pair, _) in level {
+        };        let (steps, level): (Vec<_>, Vec<_>) = self.pairs.iter().partition(|(_, border)| border.step.abs() >= enough);
+        for &(pair, _) in level.into_iter().take_while(|(_, border)| border.gap < enough) {
             join(&mut sets, pair);
         }
         // A sparse group beside one dense group is its fringe. Between two, as hybrids are between
-        // their species, it must not make them one, and so stays apart.
-        loop {
-            let mut denser = BTreeMap::<usize, BTreeSet<usize>>::new();
-            for &&([a, b], border) in &steps {
-                let [low, high] = if border.step > 0.0 { [a, b] } else { [b, a] }.map(|one| sets.find(one));
-                denser.entry(low).or_default().extend((low != high).then_some(high));
-            }
-            let mut fringes = denser.into_iter().filter(|(_, peaks)| peaks.len() == 1);
-            if !fringes.any(|(low, peaks)| peaks.into_iter().any(|peak| join(&mut sets, [low, peak]))) {
+        // their species, it must not make them one, and so stays apart.        loop {
+            let slopes = steps.iter().map(|&&([a, b], border)| {
+                (if border.step > 0.0 { [a, b] } else { [b, a] }.map(|one| sets.find(one)), border.gap)
+            });
+            let slopes: Vec<_> = slopes.filter(|([low, high], _)| low != high).collect();
+            let has_one_peak = |[low, high]: [usize; 2]| slopes.iter().all(|(other, _)| other[0] != low || other[1] == high);
+            let mut fringes = slopes.iter().filter(|&&(pair, gap)| gap < enough && has_one_peak(pair));
+            if !fringes.any(|&(pair, _)| join(&mut sets, pair)) {
                 return distinct(sets.into_labeling()).1;
             }
         }
