@@ -13,7 +13,7 @@ pub fn test_data(name: &str) -> String {
 }
 
 /// A file of the public reference data. Tests that use it are marked
-/// `#[ignore = "needs POPSCAPE_DATA"]`, and run with `cargo test -- --ignored`.
+/// `#[ignore = "needs POPSCAPE_DATA"]`, and run with `cargo test --release -- --ignored`.
 pub fn reference_data(name: &str) -> String {
     let root = std::env::var("POPSCAPE_DATA").expect("POPSCAPE_DATA names the reference data folder");
     format!("{}/{name}", std::path::absolute(root).unwrap().display())

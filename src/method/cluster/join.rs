@@ -58,17 +58,21 @@ impl Borders {
             let is_new = spare > 0 && sets.union(a, b);
             spare -= usize::from(is_new);
             is_new
-        };        let (steps, level): (Vec<_>, Vec<_>) = self.pairs.iter().partition(|(_, border)| border.step.abs() >= enough);
+        };
+        let (steps, level): (Vec<_>, Vec<_>) =
+            self.pairs.iter().partition(|(_, border)| border.step.abs() >= enough);
         for &(pair, _) in level.into_iter().take_while(|(_, border)| border.gap < enough) {
             join(&mut sets, pair);
         }
         // A sparse group beside one dense group is its fringe. Between two, as hybrids are between
-        // their species, it must not make them one, and so stays apart.        loop {
+        // their species, it must not make them one, and so stays apart.
+        loop {
             let slopes = steps.iter().map(|&&([a, b], border)| {
                 (if border.step > 0.0 { [a, b] } else { [b, a] }.map(|one| sets.find(one)), border.gap)
             });
             let slopes: Vec<_> = slopes.filter(|([low, high], _)| low != high).collect();
-            let has_one_peak = |[low, high]: [usize; 2]| slopes.iter().all(|(other, _)| other[0] != low || other[1] == high);
+            let has_one_peak =
+                |[low, high]: [usize; 2]| slopes.iter().all(|(other, _)| other[0] != low || other[1] == high);
             let mut fringes = slopes.iter().filter(|&&(pair, gap)| gap < enough && has_one_peak(pair));
             if !fringes.any(|&(pair, _)| join(&mut sets, pair)) {
                 return distinct(sets.into_labeling()).1;

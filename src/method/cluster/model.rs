@@ -117,7 +117,9 @@ impl ClusterModel {
     /// The squared Mahalanobis distance that any sample would pass in one Gaussian data set of a hundred.
     /// A component's spread is itself estimated, and its tails may be heavy, so the distance follows F, not χ².
     fn outlier_limit(&self) -> f64 {
-        let (samples, axes) = (self.samples.clamp(2, 1 << 30) as f64, self.columns.len() as f64);        let tails: f64 = self.mixture.components.iter().filter_map(|part| Some(part.weight / part.freedom?)).sum();
+        let (samples, axes) = (self.samples.clamp(2, 1 << 30) as f64, self.columns.len() as f64);
+        let tails: f64 =
+            self.mixture.components.iter().filter_map(|part| Some(part.weight / part.freedom?)).sum();
         let freedom = (self.mixture.k() as f64 / samples).max(tails).recip().clamp(2.0, 1000.0);
         axes * FisherSnedecor::new(axes, freedom).expect("an axis").inverse_cdf(1.0 - 0.01 / samples)
     }
