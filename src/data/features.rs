@@ -23,6 +23,10 @@ pub struct Features {
     pub sample_weights: Option<Vec<f64>>,
     /// The counts behind `values`, where those are normalised counts.
     pub counts: Option<Counts>,
+    /// Whether the values are known to be read counts, or to be made from them.
+    pub counted: bool,
+    /// How deeply each sample was measured, once that is known: its size factor, or its number of values.
+    pub depths: Option<Vec<f64>>,
     /// Whether the columns are coordinates, such as PCs or a few traits, which need no normalisation.
     pub coordinates: bool,
     /// What the values are, once that is known: `log2 counts per million`.
@@ -79,6 +83,8 @@ impl Features {
                 values: gather(counts.values.view(), samples, genes),
                 size_factors: pick(&counts.size_factors, samples),
             }),
+            counted: self.counted,
+            depths: self.depths.as_ref().map(|depths| pick(depths, samples)),
             coordinates: self.coordinates,
             unit: self.unit.clone(),
             model: self.model.clone(),

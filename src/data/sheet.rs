@@ -3,8 +3,9 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Table;
+use crate::{Error, Result};
 
-/// What the user knows about the samples. It colours and checks results; no method is fitted on it.
+/// What the user knows about the samples. It colours and checks results; only a flag such as `--batch` fits on it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sheet {
     /// The samples.
@@ -21,6 +22,22 @@ impl Sheet {
         let cells = self.columns.column(column)?.as_text()?;
         let rows: HashMap<&String, usize> = self.samples.iter().zip(0..).collect();
         Some(samples.iter().map(|sample| cells[*rows.get(sample)?].as_deref()).collect())
+    }
+
+    /// The column that `flag` means by `name`, which may be in another case.
+    pub fn column_for(&self, flag: &str, name: &str) -> Result<&str> {
+        let names: Vec<&str> = self.columns.columns.iter().map(|(name, _)| name.as_str()).collect();
+        let exact = names.iter().find(|column| **column == name);
+        match exact.or_else(|| names.iter().find(|column| column.eq_ignore_ascii_case(name))) {
+            Some(column) => Ok(column),
+            None if names.is_empty() => Err(Error::Usage(format!(
+                "{flag} needs a sample sheet with that column; give it with --samples"
+            ))),
+            None => Err(Error::Data(format!(
+                "the sheet has no column `{name}` for {flag}; it has {}",
+                names.join(", ")
+            ))),
+        }
     }
 
     /// The column that most likely gives groups: of those whose values repeat, one with a telling

@@ -142,7 +142,7 @@ fn draw_samples(
 }
 
 /// The mean of each of the largest modules across the samples, in the table's own order.
-pub fn profiles(stage: &str, modules: &Modules, samples: &[String], unit: &str) -> Option<Figure> {
+pub fn profiles(stage: &str, modules: &Modules, samples: &[String]) -> Option<Figure> {
     const PANEL: [f64; 2] = [360.0, 36.0];
     if modules.sizes.is_empty() {
         return None;
@@ -171,7 +171,7 @@ pub fn profiles(stage: &str, modules: &Modules, samples: &[String], unit: &str) 
         canvas
             .text([x, y + 5.5], Text::new(&count(modules.sizes[row], "gene")).size(text::SMALL).color(MUTED));
     }
-    let title = Text::new(&format!("Mean {unit}")).size(text::LARGE).centered().turned(-90.0);
+    let title = Text::new("Mean z-score").size(text::LARGE).centered().turned(-90.0);
     canvas.text([canvas.bounds().left - 10.0, area.bottom / 2.0], title);
     let mut ticks = Path::default();
     for (slot, name) in samples.iter().enumerate().step_by(samples.len().div_ceil(42).max(1)) {

@@ -5,7 +5,10 @@ use crate::{
         Features,
         wording::{count, thousands},
     },
-    method::profiles::{Clustered, HeatmapLinkage, HeatmapParams, Values},
+    method::{
+        prepare::table::GeneCount,
+        profiles::{Clustered, HeatmapLinkage, HeatmapParams, Values},
+    },
     pipeline::Context,
 };
 
@@ -16,8 +19,16 @@ const BAR_JOSEPH: &str = "Bar-Joseph Z, Gifford DK, Jaakkola TS (2001). Fast opt
 
 pub(super) fn tell(params: &HeatmapParams, all: &Features, clustered: &Clustered, context: &mut Context) {
     let genes = clustered.table.genes.len();
+    let is_limited = params.gene_count(all) == GeneCount::Top(genes);
     let chosen = match all.genes.len() {
         all if all == genes => format!("all {}", count(all, "gene")),
+        all if !is_limited => {
+            format!(
+                "the {} of {} genes that have values in half the samples",
+                thousands(genes),
+                thousands(all)
+            )
+        }
         all => format!("the {} most variable of {} genes", thousands(genes), thousands(all)),
     };
     let form = match clustered.values {
@@ -51,7 +62,7 @@ pub(super) fn tell(params: &HeatmapParams, all: &Features, clustered: &Clustered
     let text = format!(
         "For the heatmap, {chosen}{form}{} were clustered by {} and the samples by {}, under {linkage} linkage \
          (Eisen et al. 1998){order}. Modules were the branches of at least {least} genes whose mean correlation \
-         exceeded chance.",
+         exceeded chance, and whose profiles fitted few of the same genes once shuffled.",
         if form.is_empty() { "" } else { "," },
         params.distance.description(),
         params.sample_metric().description(),

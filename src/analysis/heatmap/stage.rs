@@ -51,7 +51,7 @@ impl Stage for ClusterTable {
             "modules",
             &profiles.matrix(modules.profiles.view(), |sample| table.samples[sample].clone()),
         )?;
-        context.chart(|stage| figures::profiles(stage, modules, &table.samples, &heatmap.unit));
+        context.chart(|stage| figures::profiles(stage, modules, &table.samples));
         let groups = self.partitions.run(&self.params, &clustered.table, &heatmap, context)?;
         let path = if context.name() == Self::KIND {
             "genes.tsv".to_owned()

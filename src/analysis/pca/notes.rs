@@ -1,17 +1,24 @@
 //! What a PCA tells the user.
 
 use crate::{
-    data::wording,
-    method::embed::pca::{Pca, PcaParams, Region, SPACE},
+    analysis::recipe::Matrix,
+    data::{Features, wording},
+    method::{
+        association::{Association, associations_with_quantity},
+        embed::pca::{Pca, PcaParams, Region, SPACE},
+    },
     pipeline::Context,
 };
+
+/// Kinds of cell differ in depth, so a weaker tie than this is no sign of an artefact.
+const MIN_DEPTH_R2: f64 = 0.4;
 
 const PATTERSON: &str = "Patterson N, Price AL, Reich D (2006). Population structure and eigenanalysis. \
     PLoS Genetics 2: e190.";
 pub const LEE: &str = "Lee S, Zou F, Wright FA (2010). Convergence and prediction of \
     principal component scores in high-dimensional settings. Annals of Statistics 38: 3605-3629.";
 
-pub(super) fn tell(pca: &Pca, params: &PcaParams, of_genotypes: bool, context: &mut Context) {
+pub(super) fn tell(pca: &Pca, params: &PcaParams, matrix: Matrix, context: &mut Context) {
     let shown = pca.shown();
     if shown.len() < params.components {
         context
@@ -28,7 +35,25 @@ pub(super) fn tell(pca: &Pca, params: &PcaParams, of_genotypes: bool, context: &
             SPACE.axis_name(axis)
         ));
     }
-    describe_method(pca, params, of_genotypes, context);
+    if let Matrix::Table(table) = matrix {
+        warn_of_depth(pca, table, context);
+    }
+    describe_method(pca, params, matches!(matrix, Matrix::Genotypes(_)), context);
+}
+
+fn warn_of_depth(pca: &Pca, table: &Features, context: &mut Context) {
+    let Some(depths) = &table.depths else { return };
+    let logarithms: Vec<f64> = depths.iter().map(|depth| depth.ln()).collect();
+    let what = if table.counted { "sequencing depth" } else { "how many genes each sample has a value for" };
+    let fits = associations_with_quantity(&pca.embedding, &logarithms);
+    let matters = |fit: &&Association| fit.axis < 2 || pca.components[fit.axis].real;
+    for fit in fits.iter().filter(matters).filter(|fit| fit.is_clear(fits.len()) && fit.r2 >= MIN_DEPTH_R2) {
+        context.warning(format!(
+            "{} follows {what} (r² = {:.2}), so it may reflect the samples' quality rather than biology.",
+            SPACE.axis_name(fit.axis),
+            fit.r2
+        ));
+    }
 }
 
 fn variance(pca: &Pca) -> String {

@@ -90,7 +90,7 @@ impl Stage for PrincipalComponents {
             };
             context.table("loadings", &table)?;
         }
-        notes::tell(&pca, &self.params, matches!(matrix, Matrix::Genotypes(_)), context);
+        notes::tell(&pca, &self.params, matrix, context);
         Ok(Pcs(pca.embedding))
     }
 }

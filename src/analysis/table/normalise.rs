@@ -8,7 +8,9 @@ use crate::{
         Features, FilterStep, Table,
         wording::{count, some_of, thousands},
     },
-    method::prepare::table::{Curve, Normalisation, NormalisationMethod, Normalised, Scale, Transform},
+    method::prepare::table::{
+        Curve, Normalisation, NormalisationMethod, Normalised, Scale, Transform, Zeros,
+    },
     pipeline::{Context, Stage},
     write::features,
 };
@@ -41,6 +43,7 @@ impl Stage for Normalise {
     fn run(&self, (read,): Self::Inputs<'_>, context: &mut Context) -> Result<Features> {
         let normalised = self.steps.apply(read)?;
         tell_transform(&normalised, context);
+        tell_corrections(&normalised, context);
         tell_genes(read, &normalised, context)?;
         tell_samples(read, &normalised, context);
         if let steps @ [_, ..] = &self.steps.adjustments.steps()[..] {
@@ -57,6 +60,9 @@ fn tell_transform(Normalised { scale, transform, table, .. }: &Normalised, conte
         _ => "log2".to_owned(),
     };
     let (done, source, citations): (String, &str, &[&str]) = match transform.method {
+        NormalisationMethod::Vst if transform.is_panel => {
+            ("variance-stabilised".into(), " (Love et al. 2014)", &[DESEQ2])
+        }
         NormalisationMethod::Vst => (
             "divided by size factors and variance-stabilised".into(),
             " as in DESeq2 (Anders and Huber 2010; Love et al. 2014)",
@@ -85,11 +91,40 @@ fn tell_transform(Normalised { scale, transform, table, .. }: &Normalised, conte
     if transform.method != NormalisationMethod::None {
         context.method(format!("The {taken_for} were {done}{source}."), citations);
     }
-    if transform.depths.as_ref().is_some_and(|depths| depths.from_positive_counts)
-        && transform.method != NormalisationMethod::Tmm
-    {
-        context
-            .finding("Next to no gene is free of zeros, so the size factors come from the positive counts.");
+    if transform.depths.as_ref().is_some_and(|depths| depths.weights.is_some()) {
+        let text = "Few genes were free of zeros, so the size factors came from weighted totals rather than medians.";
+        context.decision(text, "--normalise vst");
+        context.method(text, &[]);
+    }
+    if transform.is_panel {
+        context.warning(
+            "The table has few genes and they move together, so size factors would remove what they share, \
+             and none were used. If these genes were chosen from a larger table, give that with --genes FILE; \
+             if the samples only differ in depth, give --normalise vst or scaled-log.",
+        );
+    }
+}
+
+fn tell_corrections(Normalised { zeros, corrections, .. }: &Normalised, context: &mut Context) {
+    let mut tell = |text: &str, flag: &str| {
+        context.decision(text, flag);
+        context.method(text, &[]);
+    };
+    if *zeros == Zeros::Missing {
+        tell("Zeros were taken for missing values.", "--zeros");
+    }
+    if let filled @ 1.. = corrections.filled_genes() {
+        let text = format!(
+            "In {} with more gaps than chance explains, those were taken for absence and set to the limit of detection.",
+            count(filled, "gene")
+        );
+        tell(&text, "--gaps");
+    }
+    if corrections.has_depth_trend() {
+        tell(
+            "Low counts still followed depth, so the trend that genes of similar mean share was removed.",
+            "--normalise vst",
+        );
     }
 }
 

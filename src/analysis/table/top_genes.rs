@@ -32,7 +32,7 @@ impl Stage for TopGenes {
     type Output = Features;
 
     fn run(&self, (table,): Self::Inputs<'_>, context: &mut Context) -> Result<Features> {
-        let genes = most_variable(table, self.top_genes);
+        let genes = most_variable(table, self.top_genes, 0);
         if genes.len() < table.genes.len() {
             let (kept, all) = (thousands(genes.len()), thousands(table.genes.len()));
             let sentence = format!("Samples were compared on the {kept} most variable of {all} genes.");

@@ -37,7 +37,8 @@ pub struct HeatmapParams {
     /// The distance between clusters
     #[arg(id = "heatmap-linkage", long = "heatmap-linkage", value_name = "NAME", default_value = "average")]
     pub linkage: HeatmapLinkage,
-    /// How many of the most variable genes to cluster [default: 2000 of counts, else 10000]
+    /// How many of the most variable genes to cluster; `all` includes those that are mostly missing
+    /// [default: 2000 of counts, else 10000]
     #[arg(id = "heatmap-genes", long = "heatmap-genes", value_name = "all|N")]
     pub genes: Option<GeneCount>,
     /// What is clustered and drawn [default: centred, unless the values lie about zero already]
@@ -121,16 +122,24 @@ impl HeatmapParams {
         self.sample_distance.unwrap_or(self.distance)
     }
 
+    /// How many of a table's genes are clustered at most.
+    pub fn gene_count(&self, table: &Features) -> GeneCount {
+        self.genes.unwrap_or(GeneCount::Top(if table.counted { 2000 } else { 10_000 }))
+    }
+
     /// Chooses the genes, builds and orders both trees, and cuts the modules.
     pub fn cluster(&self, table: &Features, memory: Memory, progress: &dyn Progress) -> Result<Clustered> {
         self.check()?;
         if table.genes.len().min(table.samples.len()) < 2 {
             return Err(Error::Unsuitable("a heatmap needs at least two genes and two samples".into()));
         }
-        let count = self.genes.unwrap_or(GeneCount::Top(if table.counts.is_some() { 2000 } else { 10_000 }));
+        let count = self.gene_count(table);
         let by_default = || if is_centred(table) { Values::Unchanged } else { Values::Centred };
         let values = self.values.unwrap_or_else(by_default);
-        let mut table = table.select_genes(&most_variable(table, count));
+        // A gene with few values correlates with any other by chance, and so breaks up the modules.
+        let well_measured = most_variable(table, count, table.samples.len().div_ceil(2));
+        let chosen = if well_measured.len() >= 2 { well_measured } else { most_variable(table, count, 0) };
+        let mut table = table.select_genes(&chosen);
         values.apply(&mut table);
         let gene_ranks = given_ranks(&table.gene_annotations, "GORDER");
         let sample_ranks = given_ranks(&table.sample_annotations, "EORDER");

@@ -13,6 +13,7 @@ mod outliers;
 mod profile_metric;
 mod rank;
 mod shortlist;
+mod shuffle;
 mod som;
 #[cfg(test)]
 mod tests;

@@ -2,11 +2,12 @@
 //!
 //! A branch can be a module if its genes correlate more than the best of so many genes would by
 //! chance. From the leaves up, a branch takes the place of the modules in it if it adds genes that
-//! fit, or if the modules on its two sides have the same profile.
+//! fit, or if the modules on its two sides have the same profile. Last, `shuffle` checks each module.
 
 use ndarray::{Array1, Array2};
+use rayon::prelude::*;
 
-use super::{Metric, Profiles, metric::standardised, order::spans};
+use super::{Metric, Profiles, metric::standardised, order::spans, shuffle::beat_shuffling};
 use crate::data::{Dendrogram, labels::largest_first, pick};
 
 /// Modules whose mean profiles correlate this well are one.
@@ -58,7 +59,16 @@ impl Profiles {
             branches.push(Some(left.join(right, items + index, min_size, &chance)));
         }
         let nodes = branches.pop().flatten().map_or_else(Vec::new, |root| root.modules);
-        self.describe(members(tree, nodes), metric)
+        let mut members = members(tree, nodes);
+        if !members.is_empty() {
+            let mut units = Array2::zeros(self.values.dim());
+            units.outer_iter_mut().into_par_iter().enumerate().for_each(|(gene, mut unit)| {
+                unit.zip_mut_with(&self.unit(gene), |to, &x| *to = x as f32);
+            });
+            let mut verdicts = beat_shuffling(units.view(), &members, metric.is_absolute()).into_iter();
+            members.retain(|_| verdicts.next() == Some(true));
+        }
+        self.describe(members, metric)
     }
 
     /// A gene's z-scores, scaled to length 1, with 0 where a cell is missing.

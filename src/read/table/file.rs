@@ -72,6 +72,7 @@ pub fn read(grid: &Grid, format: &TableFormat, stem: &str, remarks: &mut Remarks
             format!("column {} holds numbers but has no name", data[sample] + 1),
         )),
         None => Ok(Features {
+            counted: format.sample_columns.is_empty() && tools.iter().any(|tool| tool.gives_counts()),
             coordinates: parsed.axis_stem().is_some() || (by_sample && data.len() < FEW_FEATURES),
             ..features
         }),

@@ -130,6 +130,7 @@ pub fn join(mut tables: Vec<Features>, remarks: &mut Remarks) -> Features {
             .iter()
             .any(|t| t.sample_weights.is_some())
             .then(|| tables.iter().flat_map(weights).collect()),
+        counted: tables.iter().all(|table| table.counted),
         coordinates: first.coordinates,
         ..Features::new(samples, genes, values)
     }

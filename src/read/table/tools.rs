@@ -63,6 +63,11 @@ pub fn recognise(names: &[String]) -> impl Iterator<Item = &'static Tool> {
 }
 
 impl Tool {
+    /// Whether the columns that it takes for data hold read counts, whole or not.
+    pub fn gives_counts(&self) -> bool {
+        matches!(self.columns, Columns::OneSample)
+    }
+
     /// Whether the format has a column of this name that is not data.
     pub fn excludes(&self, name: &str) -> bool {
         let is_among = |patterns: &[&str]| patterns.iter().any(|pattern| fit(pattern, name).is_some());

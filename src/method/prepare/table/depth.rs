@@ -5,6 +5,10 @@ use rayon::prelude::*;
 
 use crate::data::stats::{mean, median, quantile, ranks};
 
+/// So many genes without a zero give a precise median, however sparse the others are.
+const ENOUGH_COMPLETE: usize = 1000;
+const MIN_DISPERSION: f64 = 0.01;
+
 /// Size factors, and the profile against which a new sample's is found.
 #[derive(Clone, Debug)]
 pub struct Depths {
@@ -12,39 +16,95 @@ pub struct Depths {
     pub factors: Vec<f64>,
     /// The logarithm of each gene's typical value at a factor of 1; minus infinity if it is not used.
     pub reference: Vec<f64>,
-    /// Whether too few genes were free of zeros, so that the positive counts of all were used.
-    pub from_positive_counts: bool,
+    /// Each gene's weight, where the factors are weighted totals rather than medians.
+    pub weights: Option<Vec<f64>>,
+    /// How many genes have a positive value in every sample.
+    complete: usize,
 }
 
 impl Depths {
-    /// The median ratio to each gene's geometric mean (Anders and Huber 2010).
+    /// The median ratio to each gene's geometric mean (Anders and Huber 2010), over the genes that have
+    /// no zero. If there are next to none, it is taken over the positive values of all.
     pub fn median_ratios(counts: ArrayView2<f64>) -> Self {
         let (samples, genes) = counts.dim();
-        let (mut sums, mut positive) = (vec![0.0; genes], vec![0; genes]);
-        let bands = sums.par_chunks_mut(512).zip(positive.par_chunks_mut(512));
-        bands.zip(counts.axis_chunks_iter(Axis(1), 512)).for_each(|((sums, positive), band)| {
+        let mut totals = vec![(0.0, 0, 0); genes];
+        totals.par_chunks_mut(512).zip(counts.axis_chunks_iter(Axis(1), 512)).for_each(|(totals, band)| {
             for row in band.rows() {
-                for (gene, count) in row.iter().enumerate().filter(|&(_, &count)| count > 0.0) {
-                    sums[gene] += count.ln();
-                    positive[gene] += 1;
+                for ((sum, positive, present), &count) in totals.iter_mut().zip(row) {
+                    *present += usize::from(!count.is_nan());
+                    if count > 0.0 {
+                        *sum += count.ln();
+                        *positive += 1;
+                    }
                 }
             }
         });
-        let complete = positive.iter().filter(|&&positive| positive == samples).count();
+        let complete = totals.iter().filter(|&&(_, positive, _)| positive == samples).count();
         let from_positive_counts = complete <= (genes / 100).min(9);
         let needed = if from_positive_counts { 1 } else { samples };
-        let log_mean = |(sum, &positive): (&f64, &usize)| {
-            if positive >= needed { sum / samples as f64 } else { f64::NEG_INFINITY }
+        let log_mean = |&(sum, positive, present): &(f64, usize, usize)| {
+            if positive >= needed { sum / present as f64 } else { f64::NEG_INFINITY }
         };
-        let reference: Vec<f64> = sums.iter().zip(&positive).map(log_mean).collect();
-        let factors = counts.outer_iter().into_par_iter().map(|sample| size_factor(sample, &reference));
-        let depths = Self { factors: factors.collect(), reference, from_positive_counts };
-        if !from_positive_counts {
-            return depths;
+        let reference: Vec<f64> = totals.iter().map(log_mean).collect();
+        let factors = size_factors(counts, &reference, None);
+        let depths = Self { factors, reference, weights: None, complete };
+        if from_positive_counts { depths.centred() } else { depths }
+    }
+
+    /// Median ratios, unless the counts are so sparse that few genes are free of zeros. A median of
+    /// those few is too rough: its error moves all of a sample's genes alike, and so makes a PC.
+    pub fn of_counts(counts: ArrayView2<f64>) -> Self {
+        let by_medians = Self::median_ratios(counts);
+        let seen = counts.fold_axis(Axis(0), false, |&seen, &count| seen || count > 0.0);
+        if by_medians.complete >= ENOUGH_COMPLETE.min(seen.iter().filter(|&&seen| seen).count() / 2) {
+            return by_medians;
         }
-        let typical = geometric_mean(&depths.factors);
-        let factors = depths.factors.iter().map(|factor| factor / typical).collect();
-        depths.with_factors(factors)
+        let by_totals = Self { factors: library_sizes(counts), ..by_medians };
+        by_totals.reweighted(counts).reweighted(counts).centred()
+    }
+
+    /// One step toward the negative binomial's estimate of the factors: a sample's total over the
+    /// genes', in which a gene of mean m and dispersion d weighs 1 / (1 + m d). So the genes that
+    /// differ between samples count for little.
+    fn reweighted(self, counts: ArrayView2<f64>) -> Self {
+        let mut sums = vec![[0.0; 5]; counts.ncols()];
+        sums.par_chunks_mut(512).zip(counts.axis_chunks_iter(Axis(1), 512)).for_each(|(sums, band)| {
+            for (row, &factor) in band.rows().into_iter().zip(&self.factors) {
+                for (sums, &x) in sums.iter_mut().zip(row).filter(|(_, x)| !x.is_nan()) {
+                    let terms = [x, x * x, x * factor, factor, factor * factor];
+                    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+                }
+            }
+        });
+        let moments = |&[x, xx, xf, f, ff]: &[f64; 5]| {
+            let mean = x / f;
+            (mean, (xx - 2.0 * mean * xf - x) / (mean * mean * ff) + 1.0)
+        };
+        let (means, dispersions): (Vec<f64>, Vec<f64>) = sums.iter().map(moments).unzip();
+        // A gene's own estimate may be low by chance, which must not give it all the weight.
+        let usual = median(dispersions.iter().copied()).max(MIN_DISPERSION);
+        let weights: Vec<f64> =
+            means.iter().zip(dispersions).map(|(mean, own)| (1.0 + mean * own.max(usual)).recip()).collect();
+        let reference: Vec<f64> = means.iter().map(|mean| mean.max(0.0).ln()).collect();
+        let factors = size_factors(counts, &reference, Some(&weights));
+        Self { factors, reference, weights: Some(weights), ..self }
+    }
+
+    /// The same factors, with a geometric mean of 1.
+    fn centred(self) -> Self {
+        let typical = geometric_mean(&self.factors);
+        let factors = self.factors.iter().map(|factor| factor / typical).collect();
+        self.with_factors(factors)
+    }
+
+    /// The share of the genes' variance, in logarithms, that the factors would take out.
+    pub fn share_of_variance(&self, counts: ArrayView2<f64>) -> f64 {
+        let variance = |values: ArrayView1<f64>| {
+            let logs = || values.iter().filter(|&&x| x > 0.0).map(|x| x.ln());
+            let centre = mean(logs());
+            mean(logs().map(|x| (x - centre).powi(2)))
+        };
+        variance(ArrayView1::from(&self.factors)) / mean(counts.columns().into_iter().map(variance))
     }
 
     /// Other factors, with the reference moved so that new samples come out on their scale.
@@ -59,11 +119,23 @@ fn geometric_mean(values: &[f64]) -> f64 {
     mean(values.iter().map(|x| x.ln())).exp()
 }
 
-/// One sample's median ratio to a reference; NaN if it has none of the reference's genes.
-pub fn size_factor(sample: ArrayView1<f64>, reference: &[f64]) -> f64 {
-    let usable =
-        sample.iter().zip(reference).filter(|&(&count, log_mean)| count > 0.0 && log_mean.is_finite());
-    median(usable.map(|(count, log_mean)| count.ln() - log_mean)).exp()
+/// Each sample's median ratio to a reference or, given `weights`, the ratio of their weighted totals.
+/// It is NaN for a sample that has none of the reference's genes.
+pub fn size_factors(counts: ArrayView2<f64>, reference: &[f64], weights: Option<&[f64]>) -> Vec<f64> {
+    let means: Vec<f64> = reference.iter().map(|log_mean| log_mean.exp()).collect();
+    let factor = |sample: ArrayView1<f64>| {
+        let used = (0..reference.len()).filter(|&gene| reference[gene].is_finite());
+        let Some(weights) = weights else {
+            let positive = used.filter(|&gene| sample[gene] > 0.0);
+            return median(positive.map(|gene| sample[gene].ln() - reference[gene])).exp();
+        };
+        let present = used.filter(|&gene| !sample[gene].is_nan());
+        let (own, typical) = present.fold((0.0, 0.0), |(own, typical), gene| {
+            (own + weights[gene] * sample[gene], typical + weights[gene] * means[gene])
+        });
+        own / typical
+    };
+    counts.outer_iter().into_par_iter().map(factor).collect()
 }
 
 /// Each sample's total.
@@ -131,9 +203,11 @@ mod tests {
     #[test]
     fn a_zero_in_every_gene_still_gives_size_factors() {
         let counts = array![[0.0, 10.0, 10.0], [20.0, 0.0, 20.0], [40.0, 40.0, 0.0]];
-        let depths = Depths::median_ratios(counts.view());
-        assert!(depths.from_positive_counts && depths.factors.is_sorted());
-        assert!((depths.factors.iter().product::<f64>() - 1.0).abs() < 1e-12);
-        assert!((size_factor(counts.row(2), &depths.reference) - depths.factors[2]).abs() < 1e-12);
+        for depths in [Depths::median_ratios, Depths::of_counts].map(|fit| fit(counts.view())) {
+            assert!(depths.complete == 0 && depths.factors.is_sorted());
+            assert!((depths.factors.iter().product::<f64>() - 1.0).abs() < 1e-12);
+            let again = size_factors(counts.view(), &depths.reference, depths.weights.as_deref());
+            assert!((again[2] - depths.factors[2]).abs() < 1e-12);
+        }
     }
 }

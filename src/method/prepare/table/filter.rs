@@ -44,18 +44,26 @@ impl GeneFilters {
         limits.into_iter().try_for_each(|(flag, limit)| require(is_valid(limit), flag, "0 or more"))
     }
 
-    /// For each gene of samples × genes, the first filter that it fails.
+    /// For each gene of samples × genes as read, why it cannot be used, if it cannot.
+    pub(super) fn flaws(&self, values: ArrayView2<f64>) -> Vec<Option<&'static str>> {
+        let judge = |gene: &GeneSummary| {
+            let is_sparse = (gene.present as f64 / values.nrows() as f64) < self.min_present;
+            gene.flaw().or(is_sparse.then_some("--min-present"))
+        };
+        GeneSummary::of_genes(values, 0.0).iter().map(judge).collect()
+    }
+
+    /// For each transformed gene, the first of the other filters that it fails.
     pub(super) fn failures(&self, values: ArrayView2<f64>) -> Vec<Option<&'static str>> {
         let judge = |gene: &GeneSummary| {
             let tests = [
-                (gene.present as f64 / values.nrows() as f64 >= self.min_present, "--min-present"),
                 (gene.variance().sqrt() >= self.min_sd, "--min-sd"),
                 (gene.large >= self.min_abs_samples, "--min-abs"),
                 (gene.greatest - gene.least >= self.min_range, "--min-range"),
             ];
             tests.into_iter().find(|(passes, _)| !passes).map(|(_, flag)| flag)
         };
-        if [self.min_present, self.min_sd, self.min_abs, self.min_range] == [0.0; 4] {
+        if [self.min_sd, self.min_abs, self.min_range] == [0.0; 3] {
             return vec![None; values.ncols()];
         }
         GeneSummary::of_genes(values, self.min_abs).iter().map(judge).collect()
@@ -64,7 +72,7 @@ impl GeneFilters {
 
 /// How one gene's values vary.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct GeneSummary {
+struct GeneSummary {
     present: usize,
     large: usize,
     least: f64,
@@ -77,7 +85,7 @@ pub(super) struct GeneSummary {
 
 impl GeneSummary {
     /// A summary of each column, with a count of its values that are at least `large` in size.
-    pub fn of_genes(values: ArrayView2<f64>, large: f64) -> Vec<Self> {
+    fn of_genes(values: ArrayView2<f64>, large: f64) -> Vec<Self> {
         let empty = Self { least: f64::MAX, greatest: f64::MIN, ..Self::default() };
         let mut summaries = vec![empty; values.ncols()];
         summaries.par_chunks_mut(256).zip(values.axis_chunks_iter(Axis(1), 256)).for_each(
@@ -112,7 +120,7 @@ impl GeneSummary {
     }
 
     /// Why the gene cannot tell samples apart, if it cannot.
-    pub fn flaw(&self) -> Option<&'static str> {
+    fn flaw(&self) -> Option<&'static str> {
         match self.present {
             0 | 1 => Some("fewer than two values"),
             _ if self.least < self.greatest => None,
@@ -177,16 +185,14 @@ impl From<GeneCount> for Spelled {
     }
 }
 
-/// The `count` genes that vary most, in the table's order. Genes are ranked by their sum of squares
-/// about the mean, so that one with few values is not chosen on a chance extreme.
-pub fn most_variable(table: &Features, count: GeneCount) -> Vec<usize> {
-    let count = match count {
-        GeneCount::Top(count) if count < table.genes.len() => count,
-        _ => return (0..table.genes.len()).collect(),
-    };
-    let negated: Vec<f64> =
-        GeneSummary::of_genes(table.values.view(), 0.0).iter().map(|gene| -gene.scatter()).collect();
-    let mut genes = ascending(&negated);
+/// The `count` genes that vary most, in the table's order, among those with `min_values` or more.
+/// Genes are ranked by their sum of squares about the mean, so that one with few values is not chosen
+/// on a chance extreme.
+pub fn most_variable(table: &Features, count: GeneCount, min_values: usize) -> Vec<usize> {
+    let GeneCount::Top(count) = count else { return (0..table.genes.len()).collect() };
+    let negated = |gene: &GeneSummary| if gene.present < min_values { f64::NAN } else { -gene.scatter() };
+    let mut genes =
+        ascending(&Vec::from_iter(GeneSummary::of_genes(table.values.view(), 0.0).iter().map(negated)));
     genes.truncate(count);
     genes.sort_unstable();
     genes

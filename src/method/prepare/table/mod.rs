@@ -1,7 +1,11 @@
 //! Normalising an expression table, and choosing its genes.
 
+mod absence;
 mod adjust;
+mod batch;
+mod corrections;
 mod depth;
+mod depth_trend;
 mod dispersion;
 mod filter;
 mod model;
@@ -12,12 +16,14 @@ mod transform;
 
 use std::borrow::Cow;
 
+pub use absence::Gaps;
 pub use adjust::{Adjustments, Centre};
+pub use batch::Batches;
+pub use corrections::Corrections;
 pub use depth::Depths;
-use filter::GeneSummary;
 pub use filter::{GeneCount, GeneFilters, most_variable};
 pub use model::{model_genes, normalise_like, with_genes_recorded};
-pub use scale::{Scale, is_centred};
+pub use scale::{Scale, Zeros, is_centred};
 use serde::{Deserialize, Serialize};
 pub use transform::{Curve, NormalisationMethod, Transform};
 
@@ -38,6 +44,12 @@ pub struct Normalisation {
     /// How to normalise them [default: vst for counts, log or scaled-log for linear values]
     #[arg(long, alias = "normalize", value_name = "METHOD")]
     pub normalise: Option<NormalisationMethod>,
+    /// What a zero stands for [default: missing, if no small value lies between it and the others]
+    #[arg(long, value_name = "MEANING")]
+    pub zeros: Option<Zeros>,
+    /// What a missing value stands for [default: low, if faint genes have the most gaps]
+    #[arg(long, value_name = "MEANING")]
+    pub gaps: Option<Gaps>,
     /// The filters on genes.
     #[command(flatten)]
     #[serde(flatten)]
@@ -56,8 +68,12 @@ pub struct Normalised {
     pub table: Features,
     /// What the numbers were taken for.
     pub scale: Scale,
+    /// What the zeros were taken for.
+    pub zeros: Zeros,
     /// The transform that was fitted.
     pub transform: Transform,
+    /// What was then done about gaps, depth and batches.
+    pub corrections: Corrections,
     /// For each gene as read, why it was dropped.
     pub dropped: Vec<Option<&'static str>>,
 }
@@ -75,7 +91,7 @@ impl Normalisation {
         self.filters.check()
     }
 
-    /// Drops empty samples and constant genes, transforms, filters and adjusts.
+    /// Drops empty samples and constant genes, transforms, corrects, filters and adjusts.
     ///
     /// ```
     /// use popscape::{data::Features, method::prepare::table::{Normalisation, Scale}};
@@ -89,9 +105,16 @@ impl Normalisation {
     /// # Ok::<(), popscape::Error>(())
     /// ```
     pub fn apply(&self, read: &Features) -> Result<Normalised> {
+        self.apply_removing(read, None)
+    }
+
+    /// As [`Self::apply`], with `batches` removed before the genes are filtered.
+    pub fn apply_removing(&self, read: &Features, batches: Option<Batches>) -> Result<Normalised> {
         self.check()?;
         let scale = self.scale_of(read)?;
-        let read = without_empty_samples(read, scale)?;
+        let zeros = self.zeros.unwrap_or_else(|| Zeros::of(read, scale));
+        let read = zeros_as_gaps(read, zeros == Zeros::Missing);
+        let read = without_empty_samples(&read, scale)?;
         let transform = Transform::fit(read.values.view(), scale, self.normalise);
         let factors = transform.depths.as_ref().map(|depths| &depths.factors[..]);
         if factors.is_some_and(|factors| !factors.iter().all(|factor| factor.is_normal())) {
@@ -101,32 +124,34 @@ impl Normalisation {
             ));
         }
 
-        let mut dropped: Vec<_> =
-            GeneSummary::of_genes(read.values.view(), 0.0).iter().map(GeneSummary::flaw).collect();
-        let mut table = read.select_genes(&kept(&dropped));
-        table.counts = factors.filter(|_| scale == Scale::Counts).map(|factors| Counts {
+        let mut dropped = self.filters.flaws(read.values.view());
+        let mut table = read.select_genes(&kept(&dropped, &dropped)?);
+        let factors_of_counts = factors.filter(|_| scale == Scale::Counts);
+        table.counted = scale == Scale::Counts;
+        table.counts = factors_of_counts.map(|factors| Counts {
             values: table.values.mapv(|count| count as f32),
             size_factors: factors.to_vec(),
         });
+        table.depths = factors_of_counts.map(<[f64]>::to_vec).or_else(|| transform.libraries.clone());
+        table.unit = transform.unit().map(str::to_owned);
         transform.curve.apply(&mut table.values, factors);
-        let failures = self.filters.failures(table.values.view());
-        if failures.iter().any(Option::is_some) {
-            table = table.select_genes(&kept(&failures));
-            let still_kept = dropped.iter_mut().filter(|why| why.is_none());
-            still_kept.zip(failures).for_each(|(why, failure)| *why = failure);
-        }
-        if table.genes.is_empty() {
-            let describe = |(why, genes)| format!("{why}: {}", count(genes, "gene"));
-            let losses = tally(&dropped).into_iter().map(describe).collect::<Vec<_>>().join("; ");
-            return Err(Error::Data(format!("no gene is left to compare the samples on ({losses})")));
-        }
+        // A method that is asked for by name gives what its authors' program does.
+        let trend_factors = factors_of_counts.filter(|_| self.normalise.is_none());
+        let corrections = Corrections::fit(&mut table, self.gaps, trend_factors, batches)?;
 
+        let (corrected_genes, failures) = (table.genes.clone(), self.filters.failures(table.values.view()));
+        if failures.iter().any(Option::is_some) {
+            let still_kept = dropped.iter_mut().filter(|why| why.is_none());
+            still_kept.zip(&failures).for_each(|(why, failure)| *why = *failure);
+            table = table.select_genes(&kept(&failures, &dropped)?);
+        }
         let gene_adjustments = self.adjustments.adjust_genes(&mut table.values);
         self.adjustments.adjust_samples(&mut table.values);
-        table.unit = transform.unit().map(str::to_owned);
-        table.model =
-            model::save((&read.genes, &table.genes), scale, &transform, &self.adjustments, gene_adjustments);
-        Ok(Normalised { table: with_genes_recorded(table), scale, transform, dropped })
+
+        let mut done = Normalised { table, scale, zeros, transform, corrections, dropped };
+        done.table.model =
+            model::save(&done, (&read.genes, &corrected_genes), &self.adjustments, gene_adjustments);
+        Ok(Normalised { table: with_genes_recorded(done.table), ..done })
     }
 
     fn scale_of(&self, read: &Features) -> Result<Scale> {
@@ -160,8 +185,22 @@ fn without_empty_samples(read: &Features, scale: Scale) -> Result<Cow<'_, Featur
     }
 }
 
-fn kept(reasons: &[Option<&str>]) -> Vec<usize> {
-    (0..reasons.len()).filter(|&gene| reasons[gene].is_none()).collect()
+fn zeros_as_gaps(read: &Features, are_missing: bool) -> Cow<'_, Features> {
+    let mut table = Cow::Borrowed(read);
+    if are_missing {
+        table.to_mut().values.mapv_inplace(|x| if x == 0.0 { f64::NAN } else { x });
+    }
+    table
+}
+
+/// The genes that have no reason to go. If there is none, the error tallies `all_reasons`.
+fn kept(reasons: &[Option<&str>], all_reasons: &[Option<&'static str>]) -> Result<Vec<usize>> {
+    if reasons.contains(&None) {
+        return Ok((0..reasons.len()).filter(|&gene| reasons[gene].is_none()).collect());
+    }
+    let describe = |(why, genes)| format!("{why}: {}", count(genes, "gene"));
+    let losses = tally(all_reasons).into_iter().map(describe).collect::<Vec<_>>().join("; ");
+    Err(Error::Data(format!("no gene is left to compare the samples on ({losses})")))
 }
 
 fn tally(reasons: &[Option<&'static str>]) -> Vec<(&'static str, usize)> {

@@ -1,11 +1,11 @@
 //! Saving a normalisation, and applying it to new samples.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use ndarray::{Array1, Array2, Ix1, Ix2};
+use ndarray::{Array1, Array2, Ix2};
 use serde::{Deserialize, Serialize};
 
-use super::{Adjustments, Curve, Scale, Transform, depth::size_factor};
+use super::{Adjustments, Corrections, Curve, Normalised, Scale, Zeros, depth::size_factors, zeros_as_gaps};
 use crate::{
     Error, Result,
     data::{Archive, Counts, Features, pick, wording::some_of},
@@ -14,11 +14,15 @@ use crate::{
 const GENES: &str = "table.genes";
 const STEPS: &str = "table.steps";
 const REFERENCE: &str = "table.reference";
+const REFERENCE_WEIGHTS: &str = "table.reference_weights";
+const CORRECTED_GENES: &str = "table.corrected_genes";
 const GENE_ADJUSTMENTS: &str = "table.gene_adjustments";
 
 #[derive(Serialize, Deserialize)]
 struct Steps {
     scale: Scale,
+    #[serde(default)]
+    zeros_are_missing: bool,
     curve: Curve,
     /// The genes of the reference profile, which gives size factors.
     reference_genes: Vec<String>,
@@ -38,10 +42,10 @@ pub fn model_genes(model: &Archive) -> Result<Vec<String>> {
     model.names(GENES)
 }
 
+/// The model of a normalisation, given the genes as read and those that were corrected.
 pub(super) fn save(
-    (read, normalised): (&[String], &[String]),
-    scale: Scale,
-    transform: &Transform,
+    Normalised { table, scale, zeros, transform, corrections, .. }: &Normalised,
+    (read, corrected): (&[String], &[String]),
     adjustments: &Adjustments,
     gene_adjustments: Option<Vec<[f64; 2]>>,
 ) -> Archive {
@@ -51,25 +55,33 @@ pub(super) fn save(
     if !used.is_empty() {
         model.put(REFERENCE, Array1::from(pick(reference, &used)));
     }
+    if let Some(weights) = transform.depths.as_ref().and_then(|depths| depths.weights.as_ref()) {
+        model.put(REFERENCE_WEIGHTS, Array1::from(pick(weights, &used)));
+    }
+    if !corrections.is_empty() {
+        model.put_names(CORRECTED_GENES, corrected);
+        corrections.save(&mut model);
+    }
     if let Some(gene_adjustments) = gene_adjustments {
         model.put(GENE_ADJUSTMENTS, Array2::from(gene_adjustments));
     }
     let steps = Steps {
-        scale,
+        scale: *scale,
+        zeros_are_missing: *zeros == Zeros::Missing,
         curve: transform.curve,
         reference_genes: pick(read, &used),
         adjustments: adjustments.clone(),
-        adjusted_genes: if adjustments.steps().is_empty() { Vec::new() } else { normalised.to_vec() },
+        adjusted_genes: if adjustments.steps().is_empty() { Vec::new() } else { table.genes.clone() },
     };
     model.put_setting(STEPS, &steps);
     model
 }
 
 /// New samples, normalised as the model's were, on the model's genes; NaN where they lack one.
-/// No sample's result depends on the others.
+/// No sample's result depends on the others. If batches were removed, their annotations must give theirs.
 pub fn normalise_like(model: &Archive, read: &Features) -> Result<Features> {
     let genes = model_genes(model)?;
-    let mut table = on_genes(read, &genes);
+    let table = on_genes(read, &genes);
     if table.values.iter().all(|x| x.is_nan()) {
         let (theirs, ours) = (some_of(&genes), some_of(&read.genes));
         return Err(Error::Data(format!(
@@ -81,20 +93,25 @@ pub fn normalise_like(model: &Archive, read: &Features) -> Result<Features> {
     }
     let steps: Steps = model.setting(STEPS)?;
     steps.check_scale(read)?;
+    let read = &*zeros_as_gaps(read, steps.zeros_are_missing);
     let factors = steps.size_factors(model, read)?;
     let raw = table.values.mapv(|count| count as f32);
-    if steps.adjusted_genes.is_empty() {
-        steps.curve.apply(&mut table.values, factors.as_deref());
-    } else {
-        let mut all = on_genes(read, &steps.adjusted_genes);
-        steps.curve.apply(&mut all.values, factors.as_deref());
-        steps.adjust(model, &mut all.values)?;
-        table = on_genes(&all, &genes);
+
+    let corrected = model.has(CORRECTED_GENES).then(|| model.names(CORRECTED_GENES)).transpose()?;
+    let adjusted = Some(&steps.adjusted_genes).filter(|genes| !genes.is_empty());
+    let mut table = on_genes(read, corrected.as_ref().or(adjusted).unwrap_or(&genes));
+    steps.curve.apply(&mut table.values, factors.as_deref());
+    let known: HashSet<&String> = read.genes.iter().collect();
+    let listed: Vec<bool> = table.genes.iter().map(|gene| known.contains(gene)).collect();
+    Corrections::load(model, listed.len())?.apply(&mut table, &listed, factors.as_deref())?;
+    if let Some(adjusted) = adjusted {
+        table = on_genes(&table, adjusted);
+        steps.adjust(model, &mut table.values)?;
     }
-    table.counts = factors
+    let counts = factors
         .filter(|_| steps.scale == Scale::Counts)
         .map(|size_factors| Counts { values: raw, size_factors });
-    Ok(table)
+    Ok(Features { counts, ..on_genes(&table, &genes) })
 }
 
 impl Steps {
@@ -116,12 +133,13 @@ impl Steps {
         if self.reference_genes.is_empty() {
             return Ok(None);
         }
-        let reference = model.get::<f64, Ix1>(REFERENCE)?.to_vec();
-        if reference.len() != self.reference_genes.len() {
-            return Err(Archive::damaged(REFERENCE));
-        }
+        let per_gene = |name: &str| {
+            let list = Some(model.list::<f64>(name)?).filter(|list| list.len() == self.reference_genes.len());
+            list.ok_or_else(|| Archive::damaged(name))
+        };
+        let weights = model.has(REFERENCE_WEIGHTS).then(|| per_gene(REFERENCE_WEIGHTS)).transpose()?;
         let counts = on_genes(read, &self.reference_genes).values;
-        Ok(Some(counts.outer_iter().map(|sample| size_factor(sample, &reference)).collect()))
+        Ok(Some(size_factors(counts.view(), &per_gene(REFERENCE)?, weights.as_deref())))
     }
 
     fn adjust(&self, model: &Archive, values: &mut Array2<f64>) -> Result<()> {

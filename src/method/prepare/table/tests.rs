@@ -50,7 +50,7 @@ fn a_new_sample_alone_comes_out_as_it_did_among_the_others() {
             .apply(&counts)
             .unwrap()
             .table;
-        let chosen = with_genes_recorded(fitted.select_genes(&most_variable(&fitted, GeneCount::Top(20))));
+        let chosen = with_genes_recorded(fitted.select_genes(&most_variable(&fitted, GeneCount::Top(20), 0)));
         let alone =
             normalise_like(&chosen.model, &counts.select(&[4], &Vec::from_iter((0..200).rev()))).unwrap();
         assert!(

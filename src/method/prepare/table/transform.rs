@@ -11,6 +11,9 @@ use super::{
 };
 use crate::data::stats::{mean, median};
 
+/// A table of fewer genes may be a choice of those that respond, so that most of them move together.
+const MAX_PANEL: usize = 100;
+
 /// How values are normalised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -75,6 +78,8 @@ pub struct Transform {
     pub curve: Curve,
     /// The size factors, for a method that has them.
     pub depths: Option<Depths>,
+    /// Whether size factors were left out because the table is a panel whose genes move together.
+    pub is_panel: bool,
     /// Each sample's total, for counts.
     pub libraries: Option<Vec<f64>>,
     /// The TMM factors, for that method.
@@ -85,7 +90,14 @@ impl Transform {
     /// Fits `method`, or the one that suits `scale`, to samples × genes.
     pub(super) fn fit(values: ArrayView2<f64>, scale: Scale, method: Option<NormalisationMethod>) -> Self {
         let is_scaled = |method| !matches!(method, NormalisationMethod::Log | NormalisationMethod::None);
-        let mut depths = method.map_or(scale != Scale::Log, is_scaled).then(|| Depths::median_ratios(values));
+        let mut depths = match (method, scale) {
+            (None, Scale::Counts) => Some(Depths::of_counts(values)),
+            _ => method.map_or(scale != Scale::Log, is_scaled).then(|| Depths::median_ratios(values)),
+        };
+        let would_take_signal = |depths: &mut Depths| {
+            method.is_none() && values.ncols() < MAX_PANEL && depths.share_of_variance(values) > 0.5
+        };
+        let is_panel = depths.take_if(would_take_signal).is_some();
         // Intensities whose samples are already level have been normalised, and are left so.
         let is_uneven =
             depths.iter().flat_map(|depths| &depths.factors).any(|factor| !(0.8..1.25).contains(factor));
@@ -100,8 +112,10 @@ impl Transform {
             .then(|| depth::library_sizes(values));
         let mut tmm_factors = None;
         let curve = match (method, &depths, &libraries) {
-            (NormalisationMethod::Vst, Some(depths), _) => {
-                let Trend { asymptote, extra_poisson } = Trend::fit(values, &depths.factors);
+            (NormalisationMethod::Vst, depths, _) => {
+                let level = vec![1.0; values.nrows()];
+                let factors = depths.as_ref().map_or(&level, |depths| &depths.factors);
+                let Trend { asymptote, extra_poisson } = Trend::fit(values, factors);
                 Curve::Vst { asymptote, extra_poisson }
             }
             (NormalisationMethod::Tmm, _, Some(libraries)) => {
@@ -116,7 +130,7 @@ impl Transform {
             (NormalisationMethod::None, ..) => Curve::Identity,
             _ => Curve::Log { offset: log_offset(values), shift: 0.0 },
         };
-        Self { method, curve, depths, libraries, tmm_factors }
+        Self { method, curve, depths, is_panel, libraries, tmm_factors }
     }
 
     /// What the transformed values are.
