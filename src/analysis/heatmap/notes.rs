@@ -48,6 +48,11 @@ pub(super) fn tell(params: &HeatmapParams, all: &Features, clustered: &Clustered
         ),
     });
 
+    if let rejected @ 1.. = clustered.modules.rejected {
+        let text = format!("Left out {} that outlying values alone could give.", count(rejected, "module"));
+        context.decision(text, "--unreplicated-modules");
+    }
+
     let linkage = match params.linkage {
         HeatmapLinkage::Average => "average",
         HeatmapLinkage::Centroid => "centroid",
@@ -62,10 +67,15 @@ pub(super) fn tell(params: &HeatmapParams, all: &Features, clustered: &Clustered
     let text = format!(
         "For the heatmap, {chosen}{form}{} were clustered by {} and the samples by {}, under {linkage} linkage \
          (Eisen et al. 1998){order}. Modules were the branches of at least {least} genes whose mean correlation \
-         exceeded chance, and whose profiles fitted few of the same genes once shuffled.",
+         exceeded chance{}.",
         if form.is_empty() { "" } else { "," },
         params.distance.description(),
         params.sample_metric().description(),
+        if params.unreplicated_modules {
+            ""
+        } else {
+            ", and whose profiles fitted few genes once those were shuffled"
+        },
     );
     context.method(text, citations);
 }

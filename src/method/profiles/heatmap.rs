@@ -47,6 +47,9 @@ pub struct HeatmapParams {
     /// The fewest genes in a module [default: 1% of the genes, from 10 to 30]
     #[arg(long, value_name = "N")]
     pub min_module_size: Option<usize>,
+    /// Also keep the modules that outlying values could give, such as the genes that are high in one sample
+    #[arg(long)]
+    pub unreplicated_modules: bool,
 }
 default_from_flags!(HeatmapParams);
 
@@ -157,7 +160,7 @@ impl HeatmapParams {
         let is_free = gene_ranks.or(sample_ranks).is_none();
         let is_optimal = is_free && genes.items().max(samples.items()) <= Profiles::MAX_ORDERED;
         let min_module_size = self.min_module_size.unwrap_or((table.genes.len() / 100).clamp(10, 30));
-        let modules = profiles.modules(&genes, self.distance, min_module_size);
+        let modules = profiles.modules(&genes, self.distance, min_module_size, !self.unreplicated_modules);
         Ok(Clustered { table, values, genes, samples, is_optimal, modules, min_module_size })
     }
 }

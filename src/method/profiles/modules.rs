@@ -24,6 +24,8 @@ pub struct Modules {
     pub profiles: Array2<f64>,
     /// Each gene's correlation with its module's profile; NaN for a gene in none.
     pub correlations: Vec<f64>,
+    /// How many more were left out because noise could give them.
+    pub rejected: usize,
 }
 
 /// The sums that decide whether the genes under a node make a module.
@@ -40,8 +42,9 @@ struct Subtree {
 
 impl Profiles {
     /// The modules of at least `min_size` genes in their tree. Whatever metric built it, genes are
-    /// judged by Pearson's correlation; for an absolute metric, with either sign.
-    pub fn modules(&self, tree: &Dendrogram, metric: Metric, min_size: usize) -> Modules {
+    /// judged by Pearson's correlation; for an absolute metric, with either sign. If `checked`,
+    /// those that heavy-tailed noise could give are left out.
+    pub fn modules(&self, tree: &Dendrogram, metric: Metric, min_size: usize, checked: bool) -> Modules {
         let items = self.len();
         let chance = Chance {
             genes: items as f64,
@@ -60,7 +63,8 @@ impl Profiles {
         }
         let nodes = branches.pop().flatten().map_or_else(Vec::new, |root| root.modules);
         let mut members = members(tree, nodes);
-        if !members.is_empty() {
+        let found = members.len();
+        if checked && found > 0 {
             let mut units = Array2::zeros(self.values.dim());
             units.outer_iter_mut().into_par_iter().enumerate().for_each(|(gene, mut unit)| {
                 unit.zip_mut_with(&self.unit(gene), |to, &x| *to = x as f32);
@@ -68,7 +72,7 @@ impl Profiles {
             let mut verdicts = beat_shuffling(units.view(), &members, metric.is_absolute()).into_iter();
             members.retain(|_| verdicts.next() == Some(true));
         }
-        self.describe(members, metric)
+        Modules { rejected: found - members.len(), ..self.describe(members, metric) }
     }
 
     /// A gene's z-scores, scaled to length 1, with 0 where a cell is missing.
@@ -87,6 +91,7 @@ impl Profiles {
             sizes: members.iter().map(Vec::len).collect(),
             profiles: Array2::zeros((members.len(), self.weights.len())),
             correlations: vec![f64::NAN; self.len()],
+            rejected: 0,
         };
         let weights = Array1::from(self.weights.clone());
         let z_scale = (weights.sum() * (1.0 - 1.0 / weights.len() as f64)).sqrt();

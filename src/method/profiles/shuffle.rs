@@ -13,12 +13,14 @@ use crate::{data::stats::median, kernel::linalg::product};
 
 /// A module is chance if shuffled genes fit its profile this often, for each real gene that does.
 const MAX_CHANCE_SHARE: f64 = 0.4;
+/// A profile with more of its variance than this in one sample has no replicate to bear it out.
+const MAX_IN_ONE_SAMPLE: f32 = 0.6;
 /// The table is shuffled until about this many genes have been tried,
 const SHUFFLED_GENES: usize = 20_000;
 /// or this many cells.
 const SHUFFLED_CELLS: usize = 2_000_000;
 
-/// Whether each module has far more genes near its profile than shuffling leaves there. `units` is
+/// Whether each module rests on several samples, and has far more genes near its profile than shuffling leaves there. `units` is
 /// genes × samples, each row centred and of length 1. If `either_sign`, a mirrored gene fits too.
 pub(super) fn beat_shuffling(units: ArrayView2<f32>, modules: &[Vec<usize>], either_sign: bool) -> Vec<bool> {
     let fit = |r: f32| if either_sign { r.abs() } else { r };
@@ -51,7 +53,12 @@ pub(super) fn beat_shuffling(units: ArrayView2<f32>, modules: &[Vec<usize>], eit
         // Poisson's log-likelihood ratio must pay for the search, which tried about every pair of genes.
         let observed = observed as f64;
         let evidence = observed * (observed / expected).ln() - (observed - expected);
-        expected < MAX_CHANCE_SHARE * observed && evidence > 2.0 * (units.nrows() as f64).ln()
+        let squares = profiles.row(module).pow2();
+        let is_replicated =
+            squares.fold(0.0, |most, &one| one.max(most)) <= MAX_IN_ONE_SAMPLE * squares.sum();
+        is_replicated
+            && expected < MAX_CHANCE_SHARE * observed
+            && evidence > 2.0 * (units.nrows() as f64).ln()
     };
     near(products).into_iter().enumerate().map(is_real).collect()
 }
