@@ -187,7 +187,9 @@ impl<'a> Running<'a> {
     /// lets go of the results that nothing else will take.
     fn start_ready<'s>(&'s self, scope: &rayon::Scope<'s>, mut state: MutexGuard<State>) {
         let plan = self.job.plan;
-        for (index, step) in plan.steps.iter().enumerate() {
+        let mut steps: Vec<_> = plan.steps.iter().enumerate().collect();
+        steps.sort_by_key(|(_, step)| !step.kind.checks_input);
+        for (index, step) in steps {
             if state.steps[index].started || !state.has_room_for(index, plan) {
                 continue;
             }

@@ -52,6 +52,11 @@ impl Plan {
         StageId(self.steps.len() - 1)
     }
 
+    /// Whether a stage has this name.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.steps.iter().any(|step| step.name == name)
+    }
+
     /// The stages so far whose results can be taken as a `T`.
     pub(crate) fn giving<T: Taken + ?Sized>(&self) -> impl Iterator<Item = StageId> {
         (0..self.steps.len()).map(StageId).filter(|&id| self.output(id).offers::<T>())

@@ -48,6 +48,22 @@ impl Direction {
         }
     }
 
+    /// Draws a strip of the leaves' colours, starting at `out`. A missing value is drawn in `blank`.
+    pub fn strip(self, canvas: &mut Canvas, leaves: &Coloring, out: f64, blank: Color) {
+        let count = leaves.codes.len();
+        let step = (MIN_STRIP_CELL / self.pitch(out)).ceil() as usize;
+        let cells: Vec<usize> = (0..count).step_by(step).collect();
+        let mut paths: BTreeMap<usize, Path> = BTreeMap::new();
+        for run in cells.chunk_by(|&a, &b| leaves.codes[a] == leaves.codes[b]) {
+            let [from, to] = [run[0], count.min(run[run.len() - 1] + step)].map(|slot| slot as f64);
+            let outline = self.line_across([from, to], out).chain(self.line_across([to, from], out + STRIP));
+            paths.entry(leaves.codes[run[0]]).or_default().polygon(outline);
+        }
+        for (level, path) in paths {
+            canvas.fill(&path, if level == leaves.missing() { blank } else { leaves.levels[level].color });
+        }
+    }
+
     /// The points of a line across the tree, which on a circle is an arc.
     fn line_across(self, [from, to]: [f64; 2], out: f64) -> impl Iterator<Item = Point> {
         let pieces = match self {
@@ -105,20 +121,6 @@ impl Branches<'_> {
 
     /// Draws a strip of the leaves' colours, starting at `out`. A missing value is drawn in `blank`.
     pub fn strip(&self, canvas: &mut Canvas, leaves: &Coloring, out: f64, blank: Color) {
-        let count = leaves.codes.len();
-        let step = (MIN_STRIP_CELL / self.pitch()).ceil() as usize;
-        let cells: Vec<usize> = (0..count).step_by(step).collect();
-        let mut paths: BTreeMap<usize, Path> = BTreeMap::new();
-        for run in cells.chunk_by(|&a, &b| leaves.codes[a] == leaves.codes[b]) {
-            let [from, to] = [run[0], count.min(run[run.len() - 1] + step)].map(|slot| slot as f64);
-            let outline = self
-                .direction
-                .line_across([from, to], out)
-                .chain(self.direction.line_across([to, from], out + STRIP));
-            paths.entry(leaves.codes[run[0]]).or_default().polygon(outline);
-        }
-        for (level, path) in paths {
-            canvas.fill(&path, if level == leaves.missing() { blank } else { leaves.levels[level].color });
-        }
+        self.direction.strip(canvas, leaves, out, blank);
     }
 }
