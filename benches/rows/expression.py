@@ -83,6 +83,16 @@ def gene_centroid(scratch: Path) -> Iterator[Row]:
     yield compare(scratch, simulated(8000, 80, 0.02), "centroid", job, "Bio.Cluster (Cluster 3.0)", "50x")
 
 
+def gene_ranks(scratch: Path) -> Iterator[Row]:
+    table = simulated(8000, 80, 0.02)
+    command = ("tree", table, "--of", "genes", "--method", "upgma", "-o", scratch, "--distance")
+    pearson = popscape(*command, "pearson")
+    for name, most in [("spearman", 3), ("kendall", 5)]:
+        job = f"UPGMA by {name.title()}'s correlation, 8,000 x 80, 2% missing"
+        target = f"at most {most} times its time"
+        yield Row(job, popscape(*command, name), "ours by Pearson's", pearson, target, "in the tests")
+
+
 def gene_upgma_large(scratch: Path) -> Iterator[Row]:
     """No peer can hold this matrix, so each merge height is computed from its definition."""
     table = simulated(100_000, 100)
@@ -102,4 +112,4 @@ def gene_upgma_large(scratch: Path) -> Iterator[Row]:
     yield Row(job, ours, "none fits in memory", None, "under 2 GB", f"every height within {error:.0e}")
 
 
-BENCHMARKS = [gene_upgma, gene_centroid, gene_upgma_large]
+BENCHMARKS = [gene_upgma, gene_centroid, gene_ranks, gene_upgma_large]

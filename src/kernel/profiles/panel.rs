@@ -32,7 +32,7 @@ impl Term {
 
 /// `x` in the lanes where `y` is a number, and 0 where it is missing.
 #[inline(always)]
-fn present(y: PanelRow, x: f32) -> PanelRow {
+pub(super) fn present(y: PanelRow, x: f32) -> PanelRow {
     y.zip(Vector::splat(x), unless_missing)
 }
 

@@ -12,6 +12,7 @@ mod order;
 mod outliers;
 mod profile_metric;
 mod rank;
+mod rank_panels;
 mod shortlist;
 mod shuffle;
 mod som;

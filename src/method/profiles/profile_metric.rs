@@ -8,6 +8,7 @@ use super::{
     Metric,
     metric::{correlation, shared, standardised},
     rank::Sorted,
+    rank_panels::{RankPanels, RankQuery},
 };
 use crate::kernel::{
     Width,
@@ -24,8 +25,8 @@ pub struct ProfileMetric<'a> {
     profiles: Vec<Cow<'a, [f64]>>,
     /// Each `LANES` profiles interleaved, for the metrics on values.
     panels: Vec<Vec<PanelRow>>,
-    /// Each profile's order, for the metrics on ranks.
-    sorted: Vec<Sorted>,
+    /// Their stand-in, for the metrics on ranks.
+    ranked: Option<RankPanels<'a>>,
     pub width: Width,
 }
 
@@ -33,7 +34,7 @@ pub struct ProfileMetric<'a> {
 pub struct Query<'a> {
     profile: &'a [f64],
     terms: Vec<Term>,
-    sorted: Sorted,
+    ranked: RankQuery,
 }
 
 impl<'a> ProfileMetric<'a> {
@@ -47,11 +48,12 @@ impl<'a> ProfileMetric<'a> {
             origin: (0..weights.len()).map(first_value).collect(),
             profiles: Vec::new(),
             panels: Vec::new(),
-            sorted: Vec::new(),
+            ranked: RankPanels::new(metric, weights),
             width: Width::widest(),
         };
-        if prepared.is_ranked() {
-            prepared.sorted = profiles.par_iter().map(|profile| Sorted::new(profile)).collect();
+        if let Some(ranked) = &mut prepared.ranked {
+            let sorted: Vec<Sorted> = profiles.par_iter().map(|profile| Sorted::new(profile)).collect();
+            sorted.into_iter().for_each(|sorted| ranked.push(sorted));
         } else {
             let interleave = |profiles: &[Cow<[f64]>]| {
                 let mut panel = prepared.empty_panel();
@@ -63,10 +65,6 @@ impl<'a> ProfileMetric<'a> {
             prepared.panels = profiles.par_chunks(LANES).map(interleave).collect();
         }
         Self { profiles, ..prepared }
-    }
-
-    fn is_ranked(&self) -> bool {
-        matches!(self.metric, Metric::Spearman | Metric::Kendall)
     }
 
     fn empty_panel(&self) -> Vec<PanelRow> {
@@ -92,8 +90,8 @@ impl<'a> ProfileMetric<'a> {
 
     pub fn push(&mut self, profile: Vec<f64>) {
         let slot = self.len();
-        if self.is_ranked() {
-            self.sorted.push(Sorted::new(&profile));
+        if let Some(ranked) = &mut self.ranked {
+            ranked.push(Sorted::new(&profile));
         } else {
             if slot.is_multiple_of(LANES) {
                 self.panels.push(self.empty_panel());
@@ -106,11 +104,10 @@ impl<'a> ProfileMetric<'a> {
 
     /// Keeps only these slots, which ascend, and numbers them anew.
     pub fn retain(&mut self, slots: &[usize]) {
-        let is_ranked = self.is_ranked();
+        self.ranked.iter_mut().for_each(|ranked| ranked.retain(slots));
         for (to, &from) in slots.iter().enumerate().filter(|&(to, &from)| to != from) {
             self.profiles.swap(to, from);
-            if is_ranked {
-                self.sorted.swap(to, from);
+            if self.ranked.is_some() {
                 continue;
             }
             for at in 0..self.weights.len() {
@@ -118,32 +115,26 @@ impl<'a> ProfileMetric<'a> {
             }
         }
         self.profiles.truncate(slots.len());
-        self.sorted.truncate(slots.len());
         self.panels.truncate(slots.len().div_ceil(LANES));
     }
 
     pub fn query<'q>(&self, profile: &'q [f64]) -> Query<'q> {
-        if self.is_ranked() {
-            return Query { profile, terms: Vec::new(), sorted: Sorted::new(profile) };
+        if let Some(ranked) = &self.ranked {
+            return Query { profile, terms: Vec::new(), ranked: ranked.query(profile) };
         }
         let cells = self.narrowed(profile).into_iter().zip(self.weights).enumerate();
         let terms = cells
             .filter(|&(_, (x, &w))| w > 0.0 && !x.is_nan())
             .map(|(at, (x, &w))| Term::new(at, w as f32, x));
-        Query { profile, terms: terms.collect(), sorted: Sorted::default() }
+        Query { profile, terms: terms.collect(), ranked: RankQuery::default() }
     }
 
     /// Fills `out` with the distances to the profiles from `first` on, which is a multiple of `LANES`.
     /// Profiles that share no position are uncorrelated, and their mean difference is NaN.
     pub fn measure(&self, query: &Query, first: usize, out: &mut [f32]) {
-        let metric = self.metric;
-        if self.is_ranked() {
-            let mut scratch = vec![0.0; 2 * self.weights.len() + 2];
-            let correlate = if metric == Metric::Spearman { Sorted::spearman } else { Sorted::kendall };
-            for (out, other) in out.iter_mut().zip(&self.sorted[first..]) {
-                *out =
-                    metric.of_correlation(correlate(&query.sorted, other, self.weights, &mut scratch) as f32);
-            }
+        if let Some(ranked) = &self.ranked {
+            ranked.correlate(self.width, &query.ranked, first, out);
+            out.iter_mut().for_each(|r| *r = self.metric.of_correlation(*r));
             return;
         }
         for (out, panel) in out.chunks_mut(LANES).zip(first / LANES..) {
@@ -160,7 +151,10 @@ impl<'a> ProfileMetric<'a> {
 
     /// The distance between two of the profiles held.
     pub fn between(&self, a: usize, b: usize) -> f32 {
-        let first = if self.is_ranked() { b } else { b - b % LANES };
+        if let Some(ranked) = &self.ranked {
+            return self.metric.of_correlation(ranked.between(a, b));
+        }
+        let first = b - b % LANES;
         let mut distances = [0.0; LANES];
         self.measure(&self.query(self.profile(a)), first, &mut distances[..=b - first]);
         distances[b - first]

@@ -1,10 +1,18 @@
 //! Rank correlations over the positions that two profiles share. Each profile is sorted once.
 
 use super::metric::correlation;
-use crate::data::stats::ascending;
+use crate::{
+    data::stats::ascending,
+    kernel::profiles::{PairBits, RankTerm},
+};
 
 /// Stands for the level of a missing value.
 const MISSING: u32 = u32::MAX;
+
+/// The words that hold a bit for each pair of so many positions.
+pub fn pair_words(positions: usize) -> usize {
+    (positions * positions.saturating_sub(1) / 2).div_ceil(64)
+}
 
 /// A profile in order of value.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +50,48 @@ impl Sorted {
             below += weight;
         }
         untied
+    }
+
+    /// For each position that has a value and a weight, the weight below it less that above; else NaN.
+    pub fn centred_ranks(&self, weights: &[f64]) -> Vec<f32> {
+        let mut ranks = vec![f64::NAN; weights.len()];
+        self.rank(self, weights, &mut ranks);
+        let all: f64 = self.order.iter().map(|&at| weights[at as usize]).sum();
+        ranks
+            .iter()
+            .zip(weights)
+            .map(|(rank, &w)| if w > 0.0 { (2.0 * rank - all) as f32 } else { f32::NAN })
+            .collect()
+    }
+
+    /// The positions that have a value, in its order, and those that have none.
+    pub fn terms(&self, weights: &[f64]) -> [Vec<RankTerm>; 2] {
+        let term =
+            |position: usize, is_tied| RankTerm { position, weight: weights[position] as f32, is_tied };
+        let level = |place: usize| self.order.get(place).map(|&at| self.levels[at as usize]);
+        let present = self
+            .order
+            .iter()
+            .enumerate()
+            .map(|(place, &at)| term(at as usize, level(place) == level(place + 1)));
+        let gaps = (0..weights.len()).filter(|&at| self.levels[at] == MISSING);
+        [present.collect(), gaps.map(|at| term(at, false)).collect()]
+    }
+
+    /// How the values compare in every pair of positions.
+    pub fn pairs(&self) -> Vec<PairBits<u64>> {
+        let mut words = vec![PairBits::default(); pair_words(self.levels.len())];
+        let mut pair = 0;
+        for (place, &a) in self.levels.iter().enumerate() {
+            for &b in &self.levels[..place] {
+                let (word, present) = (&mut words[pair / 64], a != MISSING && b != MISSING);
+                word.present |= u64::from(present) << (pair % 64);
+                word.untied |= u64::from(present && a != b) << (pair % 64);
+                word.falling |= u64::from(a > b) << (pair % 64);
+                pair += 1;
+            }
+        }
+        words
     }
 
     /// Spearman's correlation. `scratch` holds twice the positions, and two more.

@@ -95,6 +95,22 @@ proptest! {
     }
 
     #[test]
+    fn every_width_gives_the_rank_correlations_of_equal_weights(seed: u64, positions in 1..40_usize) {
+        let profiles = Profiles { weights: vec![1.0; positions], ..table(seed, (19, positions), 0.3, 0.25) };
+        for metric in [Metric::Spearman, Metric::Kendall] {
+            let mut prepared = profiles.prepare(metric);
+            prepared.retain(&Vec::from_iter(1..19));
+            for width in Width::available() {
+                prepared.width = width;
+                for (found, row) in prepared.all(profiles.row(0)).into_iter().zip(1..) {
+                    let expected = plain(metric, profiles.row(0), profiles.row(row), &profiles.weights);
+                    prop_assert!((f64::from(found) - expected).abs() < 1e-6);
+                }
+            }
+        }
+    }
+
+    #[test]
     fn the_matrix_has_the_defined_distances(seed: u64, metric in any_metric(), has_gaps: bool, positions in 1..9_usize) {
         let profiles = table(seed, (40, positions), if has_gaps { 0.3 } else { 0.0 }, 0.25);
         let distances = profiles.distances(metric, Memory::UNLIMITED, &Silent)?;
