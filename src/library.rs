@@ -76,7 +76,7 @@ pub fn prepare(data: &Dataset, runtime: Runtime) -> Result<Prepared> {
             Prepared { all: Dataset::Genotypes(all), selected: Dataset::Genotypes(pruned), kinship }
         }
         Dataset::Table(read) => {
-            let all = runtime.run(&defaults::<Normalise>(), (read,))?;
+            let all = runtime.run(&defaults::<Normalise>(), (read, None))?;
             let top = runtime.run(&defaults::<TopGenes>(), (&all,))?;
             Prepared { all: Dataset::Table(all), selected: Dataset::Table(top), kinship: None }
         }
@@ -121,5 +121,5 @@ pub fn heatmap(data: &Prepared, params: &HeatmapParams, runtime: Runtime) -> Res
     let Dataset::Table(table) = &data.all else {
         return Err(Error::Data("a heatmap needs a table of measurements".into()));
     };
-    runtime.run(&ClusterTable { params: params.clone(), ..defaults() }, (table, None))
+    runtime.run(&ClusterTable { params: params.clone(), ..defaults() }, (table, None, None, None))
 }

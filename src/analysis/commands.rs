@@ -4,7 +4,7 @@ use clap::{ArgMatches, Args, parser::ValueSource};
 
 use super::{
     ALL,
-    input::{self, InputOptions},
+    input::{self, CheckNames, InputOptions},
     model,
     recipe::{Command, Ending, RunPart, parsed},
     report::{FigureOptions, Samples},
@@ -62,6 +62,7 @@ impl Command {
             plan.add("samples", Samples {}, []);
         }
         refuse_misplaced(given, &plan)?;
+        CheckNames::add_to(&mut plan, given, self.name == RUN.name);
         Ok(plan)
     }
 }
@@ -74,10 +75,17 @@ fn refuse_misplaced(given: &ArgMatches, plan: &Plan) -> Result<()> {
         given.ids().any(|id| id == arg.get_id())
             && given.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
     };
-    for (kind, flags) in ALL.iter().flat_map(|analysis| analysis.only_for).filter(|(kind, _)| *kind != input)
-    {
-        let flags = flags(clap::Command::default());
-        if let Some(long) = flags.get_arguments().filter(is_given).find_map(clap::Arg::get_long) {
+    let flags_by_kind = ALL.iter().flat_map(|analysis| analysis.only_for);
+    let (own, others): (Vec<_>, Vec<_>) = flags_by_kind
+        .map(|(kind, flags)| (kind, flags(clap::Command::default())))
+        .partition(|(kind, _)| **kind == input);
+    let is_foreign = |arg: &&clap::Arg| {
+        own.iter().flat_map(|(_, flags)| flags.get_arguments()).all(|own| own.get_id() != arg.get_id())
+    };
+    for (kind, flags) in &others {
+        if let Some(long) =
+            flags.get_arguments().filter(is_given).filter(is_foreign).find_map(clap::Arg::get_long)
+        {
             let (kind, input) = (kind.noun, input.noun);
             return Err(Error::Usage(format!(
                 "--{long} is for {kind}, and the input is {input}; leave it out"

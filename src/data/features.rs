@@ -51,17 +51,55 @@ impl Features {
         Self { samples, genes, values, ..Self::default() }
     }
 
+    /// The annotation that names the genes: their symbols, or else their names or descriptions.
+    pub fn label_column(&self) -> Option<&[Option<String>]> {
+        let rank = |name: &str| {
+            let name = name.to_lowercase();
+            let name = name.trim_end_matches('s');
+            let is_name = name.ends_with("name");
+            let is_gene_name = name.ends_with("gene") || (is_name && name.contains("gene"));
+            [name.ends_with("symbol"), is_gene_name, is_name, name.ends_with("description")]
+                .iter()
+                .position(|&is| is)
+        };
+        let ranked =
+            self.gene_annotations.columns.iter().filter_map(|(name, cells)| Some((rank(name)?, cells)));
+        ranked.min_by_key(|&(rank, _)| rank)?.1.as_text()
+    }
+
     /// The name to show for each gene: its symbol or description if it has one, else its id.
     pub fn gene_labels(&self) -> Vec<String> {
-        let named = |word: &str| {
-            let mut columns = self.gene_annotations.columns.iter();
-            columns.find(|(name, _)| name.to_lowercase().ends_with(word))?.1.as_text()
-        };
-        let names = ["symbol", "name", "description"].into_iter().find_map(named);
+        let names = self.label_column();
         let label = |(gene, id): (usize, &String)| {
             names.and_then(|names| names[gene].clone()).unwrap_or_else(|| id.clone())
         };
         self.genes.iter().enumerate().map(label).collect()
+    }
+
+    /// What a sentence calls each gene: its symbol if it has one, else its id.
+    pub fn gene_symbols(&self) -> Vec<&str> {
+        const MAX_LENGTH: usize = 24;
+        let names = self.label_column();
+        let symbol = |gene: usize| {
+            let label = names?[gene].as_deref()?;
+            // Cluster 3.0's files pad a symbol and a description into one cell.
+            let label = if label.contains("  ") { label.split(' ').next()? } else { label };
+            Some(label).filter(|label| label.len() <= MAX_LENGTH || label.contains([';', '/']))
+        };
+        self.genes.iter().enumerate().map(|(gene, id)| symbol(gene).unwrap_or(id)).collect()
+    }
+
+    /// A table with a row for each of `genes`: the columns `before`, `gene`, its annotations and the
+    /// columns `after`. An annotation that is named like one of those gets `_input` behind it.
+    pub fn gene_table(&self, before: Table, genes: &[usize], after: Table) -> Table {
+        let mut table = before.text("gene", genes.iter().map(|&gene| &self.genes[gene]));
+        for (name, cells) in self.gene_annotations.select_rows(genes).columns {
+            let is_ours = table.column(&name).or(after.column(&name)).is_some();
+            let name = table.unused_name(&if is_ours { format!("{name}_input") } else { name });
+            table = table.with(name, cells);
+        }
+        table.columns.extend(after.columns);
+        table
     }
 
     /// The given genes, in the given order.

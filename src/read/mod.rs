@@ -4,6 +4,7 @@ pub mod alignment;
 pub mod distances;
 mod foreign;
 pub mod format;
+pub mod genes;
 pub mod genotypes;
 pub mod model;
 pub mod open;

@@ -4,6 +4,7 @@
 //! once, in Rust; the figures draw them as SVG, and the page's script draws the same numbers.
 
 pub mod branches;
+pub mod cells;
 pub mod coloring;
 pub mod draw;
 mod drawn;

@@ -28,7 +28,7 @@ const MIN_CLUMPING: f64 = 0.2;
 #[serde(rename_all = "kebab-case")]
 #[command(next_help_heading = "Figures")]
 pub struct Styling {
-    /// Colour samples by this column of samples.tsv [default: their groups, or else their clusters]
+    /// Colour samples by this column of samples.tsv, or by a gene [default: their groups, or else their clusters]
     #[arg(long, value_name = "COLUMN", alias = "colour-by")]
     pub color_by: Option<String>,
     /// In scatter plots, give each value of this column its own shape
@@ -37,6 +37,22 @@ pub struct Styling {
     /// Draw heatmaps in Eisen's green, black and red, which many readers cannot tell apart
     #[arg(long)]
     pub red_green: bool,
+}
+
+impl Styling {
+    /// The error for a column that is not among the `known`, which lists the nearest of those.
+    pub fn no_column(flag: &str, column: &str, mut known: Vec<&str>) -> Error {
+        known.sort_by_key(|name| strsim::levenshtein(name, column));
+        Error::Usage(format!("{flag}: there is no column `{column}`; there are {}", some_of(known)))
+    }
+
+    /// Refuses a column with more values than there are shapes.
+    pub fn check_shapes(values: usize) -> Result<()> {
+        let most = palette::SHAPES.len();
+        (values <= most)
+            .then_some(())
+            .ok_or_else(|| Error::Usage(format!("--shape-by needs a column with at most {most} values")))
+    }
 }
 
 /// What the stages gave, each result with its stage's name. Any of it may be absent.
@@ -102,19 +118,13 @@ impl<'a> Study<'a> {
             study.colors = colors;
         }
         study.shapes = styling.shape_by.as_ref().map(|name| study.asked(name, "--shape-by")).transpose()?;
-        if study.shapes.as_ref().is_some_and(|shapes| shapes.missing() > palette::SHAPES.len()) {
-            let most = palette::SHAPES.len();
-            return Err(Error::Usage(format!("--shape-by needs a column with at most {most} values")));
-        }
+        study.shapes.iter().try_for_each(|shapes| Styling::check_shapes(shapes.missing()))?;
         Ok(study)
     }
 
     fn asked(&self, column: &str, flag: &str) -> Result<Coloring> {
-        self.coloring(column).ok_or_else(|| {
-            let mut known: Vec<&str> = self.table.columns.iter().map(|(name, _)| name.as_str()).collect();
-            known.sort_by_key(|name| strsim::levenshtein(name, column));
-            Error::Usage(format!("{flag}: there is no column `{column}`; there are {}", some_of(known)))
-        })
+        let known = || self.table.columns.iter().map(|(name, _)| name.as_str()).collect();
+        self.coloring(column).ok_or_else(|| Styling::no_column(flag, column, known()))
     }
 
     /// The results that are points.
@@ -135,8 +145,7 @@ impl<'a> Study<'a> {
 
     /// The samples coloured by their groups, if the sheet gives some.
     pub fn groups(&self) -> Option<Coloring> {
-        let column = self.results.sheet?.1.group_by.as_ref()?;
-        self.coloring(column_in(self.table, column)?)
+        self.sheet_coloring(self.results.sheet?.1.group_by.as_ref()?)
     }
 
     /// The samples coloured by one of the clusterings.
@@ -186,9 +195,23 @@ impl<'a> Study<'a> {
         labels.iter().all(|label| label.is_nan() || (label.fract() == 0.0 && *label <= most))
     }
 
+    /// The samples coloured by a column of the sheet, under whatever name the table has it.
+    pub fn sheet_coloring(&self, column: &str) -> Option<Coloring> {
+        self.coloring(column_in(self.table, column)?)
+    }
+
     /// What to mark beside the samples of a tree or heatmap, whose `rows` are in the order of display:
     /// their colours, the sheet's small groupings that best follow that order, and their clusters.
     pub fn strips(&self, rows: &[usize]) -> Vec<Coloring> {
+        self.strips_after(None, rows)
+    }
+
+    /// As [`Self::strips`], led by the colourings that the samples are sorted by.
+    pub fn strips_after(
+        &self,
+        sorted_by: impl IntoIterator<Item = Coloring>,
+        rows: &[usize],
+    ) -> Vec<Coloring> {
         let is_small = |groups: &[&str]| groups.len() <= 8 && groups.len() * 2 <= rows.len();
         let small =
             self.groupings.iter().filter(|(name, groups, _)| *name != self.colors.name && is_small(groups));
@@ -201,7 +224,7 @@ impl<'a> Study<'a> {
         let sheet = sheet.into_iter().map(|(_, coloring)| coloring).take(MAX_SHEET_STRIPS);
         let clusters = (!self.clusterings.is_empty()).then(|| self.clusters(0));
         let mut strips: Vec<Coloring> = Vec::new();
-        for coloring in [self.colors.clone()].into_iter().chain(sheet).chain(clusters) {
+        for coloring in sorted_by.into_iter().chain([self.colors.clone()]).chain(sheet).chain(clusters) {
             let strip = coloring.of(rows);
             if strip.present().len() > 1 && strips.iter().all(|known| known.name != strip.name) {
                 strips.push(strip);

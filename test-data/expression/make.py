@@ -32,6 +32,15 @@ def counts(rng: np.random.Generator) -> None:
     write("counts.tsv", [["gene", *names], *([gene, *row] for gene, row in zip(ids, table, strict=True))])
     sheet = ([names[i], ("control", "treated")[treated[i]], "ABC"[batch[i]]] for i in range(samples))
     write("samples.tsv", [["sample", "treatment", "batch"], *sheet])
+    annotations(ids)
+
+
+def annotations(ids: list[str]) -> None:
+    """Symbols for the genes that answer the treatment, and sets of those and of unchanged genes."""
+    induced, repressed = [f"IND{n + 1}" for n in range(80)], [f"REP{n + 1}" for n in range(60)]
+    write("symbols.tsv", [["gene", "symbol"], *zip(ids, induced + repressed, strict=False)])
+    sets = {"induced": induced[:40], "repressed": repressed[:30], "unchanged": ids[200:240]}
+    write("sets.gmt", ([name, "simulated", *genes] for name, genes in sets.items()))
 
 
 def ratios(rng: np.random.Generator) -> None:

@@ -9,7 +9,7 @@ use popscape::{
 };
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
-use crate::support::Workspace;
+use crate::support::{Workspace, test_data};
 
 fn join(text: impl AsRef<[u8]>, samples: [&str; 2]) -> popscape::Result<Joined> {
     sheet::join(&Grid::parse("sheet".as_ref(), text.as_ref().to_vec())?, &samples.map(String::from))
@@ -78,6 +78,41 @@ fn a_sheet_turns_the_table_and_its_error_values_leave_a_quantity() {
     let first =
         ["column", "groups", "samples"].map(|name| work.column("out/association.tsv", name).remove(0));
     assert_eq!(first, ["rin", "NA", "4"]);
+}
+
+#[test]
+fn a_mistyped_name_is_refused_before_any_analysis() {
+    let work = Workspace::new();
+    let [counts, sheet] = ["counts", "samples"].map(|name| test_data(&format!("expression/{name}.tsv")));
+    // The PCA would be refused for want of memory, if the run came so far.
+    let command = ["run", &counts, "--samples", &sheet, "--memory", "200kB", "--threads", "1", "-o", "out"];
+    assert!(work.exits(1, &command).contains("the PCA needs"));
+    for (flag, name, code, hint) in [
+        ("--color-by", "treatmnt", 2, "there are treatment"),
+        ("--color-by", "clustr", 2, "there are cluster"),
+        ("--color-by", "gene1500", 1, "does not vary"),
+        ("--shape-by", "bach", 2, "there are batch"),
+        ("--group-by", "x", 1, "it has treatment, batch"),
+        ("--batch", "x", 1, "it has treatment, batch"),
+        ("--order-by", "x", 1, "it has treatment, batch"),
+        ("--outgroup", "contrl", 1, "are control"),
+    ] {
+        let said = work.exits(code, &[&command[..], &[flag, name]].concat());
+        assert!(said.contains(flag) && said.contains(hint), "{said}");
+    }
+}
+
+#[test]
+fn every_column_of_the_results_passes_the_early_check_of_names() {
+    let work = Workspace::new();
+    for input in ["expression/counts.tsv", "genotypes/kg500.vcf.gz"].map(test_data) {
+        work.run(&["run", &input, "--cut-k", "2", "--no-figures", "-o", "out"]);
+        for column in work.text("out/samples.tsv").lines().next().unwrap().split('\t') {
+            let plan = work.command(&["plan", &input, "--color-by", column]).output().unwrap().stdout;
+            let plan = String::from_utf8(plan).unwrap();
+            assert!(plan.contains("[stages.figures]") && !plan.contains("[stages.names]"), "RESULT_COLUMNS lacks {column}");
+        }
+    }
 }
 
 proptest! {

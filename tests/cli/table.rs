@@ -146,6 +146,24 @@ fn modules_are_the_planted_ones_with_one_numbering() {
 }
 
 #[test]
+fn a_panel_of_genes_that_all_respond_keeps_its_response() {
+    let work = Workspace::new();
+    work.write("panel.tsv", counts().lines().take(21).map(|line| format!("{line}\n")).collect::<String>());
+    let said = work.run(&["pca", "panel.tsv", "--samples", &expression("samples.tsv"), "-o", "out"]);
+    assert!(said.contains("PC1 follows `treatment`") && said.contains("--genes FILE"), "{said}");
+}
+
+#[test]
+fn salmons_estimates_are_counts_whatever_their_decimals() {
+    let work = Workspace::new();
+    for (name, reads) in [("a.sf", [1.5, 7.25, 3.5]), ("b.sf", [2.5, 6.75, 9.125])] {
+        let rows: String = reads.iter().zip(1..).map(|(reads, id)| format!("t{id}\t900\t700.5\t1.5\t{reads}\n")).collect();
+        work.write(name, format!("Name\tLength\tEffectiveLength\tTPM\tNumReads\n{rows}"));
+    }
+    assert!(work.run(&["pca", "a.sf", "b.sf", "-o", "out"]).contains("taken for read counts"));
+}
+
+#[test]
 fn a_heatmap_is_the_same_on_any_number_of_threads() {
     let work = Workspace::new();
     let doubled = edited(|row, cells| cells[0] += if row == 0 { "" } else { "b" });

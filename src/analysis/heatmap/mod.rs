@@ -1,16 +1,18 @@
 //! A table clustered both ways, and its gene modules.
 
-mod cells;
 mod figures;
+mod modules;
 mod notes;
 mod panel;
 mod partitions;
+mod profiles;
 mod stage;
 
 use clap::Args;
 
 pub use self::stage::ClusterTable;
 use super::{
+    genes::GeneSetOptions,
     input::InputOptions,
     recipe::{Analysis, Command, Ending, InRun, Recipe, RunPart, Source},
 };
@@ -26,8 +28,8 @@ use crate::{
 pub const ANALYSIS: Analysis = Analysis {
     stages: &[StageKind::of::<ClusterTable>()],
     commands: &[Command::of::<HeatmapCommand>()],
-    in_run: RunPart::of::<ClusterTable>(),
-    only_for: &[(Kind::of::<Features>(), ClusterTable::augment_args)],
+    in_run: RunPart::of::<HeatmapOptions>(),
+    only_for: &[(Kind::of::<Features>(), HeatmapOptions::augment_args)],
     ..Analysis::NONE
 };
 
@@ -52,6 +54,10 @@ impl Drawn for Heatmap {
         [Headline::size(self.values.nrows(), "gene", "clustered")].into_iter().chain(modules).collect()
     }
 
+    fn charts(&self, stage: &str, study: &Study) -> Vec<Figure> {
+        profiles::figure(study, stage, self).into_iter().collect()
+    }
+
     fn panel(&self, stage: &str, study: &Study) -> Option<Panel> {
         Some(Panel {
             name: "heatmap",
@@ -65,17 +71,27 @@ impl Drawn for Heatmap {
     }
 }
 
-impl InRun for ClusterTable {
+#[derive(Args, Clone, Debug)]
+pub struct HeatmapOptions {
+    #[command(flatten)]
+    stage: ClusterTable,
+    #[command(flatten)]
+    sets: GeneSetOptions,
+}
+
+impl InRun for HeatmapOptions {
     fn add_to_run(&self, plan: &mut Plan, source: &Source) -> Result<()> {
         if source.format != Format::Table {
             return Ok(());
         }
-        let mut stage = self.clone();
+        let mut stage = self.stage.clone();
         if source.as_is {
             stage.params.genes.get_or_insert(GeneCount::All);
             stage.params.values.get_or_insert(Values::Unchanged);
         }
-        plan.add("heatmap", stage, [source.data].into_iter().chain((!source.as_is).then_some(source.read)));
+        let read = (source.read != source.data).then_some(source.read);
+        let sets = self.sets.add_to(plan, source);
+        plan.add("heatmap", stage, [source.data].into_iter().chain(read).chain(source.sheet).chain(sets));
         Ok(())
     }
 }
@@ -85,7 +101,7 @@ pub struct HeatmapCommand {
     #[command(flatten)]
     input: InputOptions,
     #[command(flatten)]
-    heatmap: ClusterTable,
+    heatmap: HeatmapOptions,
 }
 
 impl Recipe for HeatmapCommand {
@@ -94,12 +110,13 @@ impl Recipe for HeatmapCommand {
     const ENDING: Ending = Ending::Figures;
 
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
-        let source = self.input.add_to(plan)?;
+        let Self { mut input, mut heatmap } = self.clone();
+        heatmap.stage.params.genes = input.table.take_gene_count().or(heatmap.stage.params.genes);
+        let source = input.add_to(plan)?;
         if source.format != Format::Table {
             let cause = "a heatmap needs a table of measurements; if this is one, give --format table";
             return Err(Error::in_file(&self.input.files.paths[0], cause));
         }
-        self.heatmap.add_to_run(plan, &source)?;
-        Ok(())
+        heatmap.add_to_run(plan, &source)
     }
 }

@@ -38,16 +38,7 @@ pub(super) fn tell(params: &HeatmapParams, all: &Features, clustered: &Clustered
     };
     context.decision(format!("The heatmap has {chosen}{form}."), "--heatmap-genes, --heatmap-values");
 
-    let (modules, least) = (&clustered.modules.sizes, clustered.min_module_size);
-    context.finding(match modules[..] {
-        [] => format!("No module of {least} or more genes moves together beyond chance."),
-        _ => format!(
-            "{} of the genes fall into {}.",
-            thousands(modules.iter().sum()),
-            count(modules.len(), "module")
-        ),
-    });
-
+    let least = clustered.min_module_size;
     if let rejected @ 1.. = clustered.modules.rejected {
         let text = format!("Left out {} that outlying values alone could give.", count(rejected, "module"));
         context.decision(text, "--unreplicated-modules");

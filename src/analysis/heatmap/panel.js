@@ -18,10 +18,15 @@ class HeatmapPlot extends Plot {
     this.card.classList.add("wide", "heatmap");
     this.heatmap = heatmap;
     this.cells = bytesOf(heatmap.cells);
+    const beyond = new Float32Array(bytesOf(heatmap.beyond).buffer);
+    /** @type {Map<number, number>} The values of the cells that the colour scale clips. */
+    this.beyond = new Map();
+    for (let at = 0; at < beyond.length; at += 2) this.beyond.set(beyond[at], beyond[at + 1]);
     this.geneTree = new Branches(heatmap.geneTree);
-    this.sampleTree = new Branches(heatmap.sampleTree);
+    this.sampleTree = heatmap.sampleTree && new Branches(heatmap.sampleTree);
     this.counts = [heatmap.rows.length, heatmap.genes.length];
-    this.leastSpan = [Math.min(1, 100 / this.counts[0]), Math.min(1, 20 / this.counts[1])];
+    // The smallest module can fill the view, so that its genes can be saved alone.
+    this.leastSpan = [Math.min(1, 100 / this.counts[0]), Math.min(1, 2 / this.counts[1])];
     this.labels = heatmap.labels.map((label) => label.replace(/\s+/g, " "));
     const pen = penOf(this.canvas);
     this.labelRoom = widest(pen, this.labels, 330);
@@ -31,6 +36,8 @@ class HeatmapPlot extends Plot {
       160,
     );
     const { levels, codes } = heatmap.modules;
+    this.moduleLabels = levels.map((level) => `module ${level.label}`);
+    this.moduleRoom = widest(pen, this.moduleLabels, 260);
     this.moduleColors = codes.map((code) => (code === levels.length - 1 ? "#ffffff" : levels[code].color));
     this.found = -1;
     const search = make("input", { type: "search", placeholder: "Find a gene", ariaLabel: "Find a gene" });
@@ -80,19 +87,22 @@ class HeatmapPlot extends Plot {
     const top = SAMPLE_TREE + HEATMAP_STRIP + 8;
     const named = this.span[1] * this.counts[1] * NAME_PITCH < height;
     const legend = Math.max(150, widest(pen, [this.heatmap.unit], Infinity) + 20);
-    const right = clamp(named ? this.labelRoom + HEATMAP_STRIP + 14 : 0, legend, width / 2);
+    const labels = (named ? this.labelRoom : this.moduleRoom) + HEATMAP_STRIP + 14;
+    // However small the window, some of it is left for the cells.
+    const left = Math.min(GENE_TREE, width / 6);
+    const right = Math.min(Math.max(labels, legend), width / 2);
     const box = {
-      left: GENE_TREE,
+      left,
       top,
-      width: width - GENE_TREE - right,
-      height: height - top - this.nameRoom - 10,
+      width: Math.max(1, width - left - right),
+      height: Math.max(1, height - top - this.nameRoom - 10),
     };
     this.box = box;
     pen.imageSmoothingEnabled = false;
     pen.drawImage(this.picture(), box.left, box.top, box.width, box.height);
-    within(pen, { ...box, left: 0, width }, () => this.drawGenes(pen));
+    within(pen, { ...box, left: 0, width }, () => this.drawGenes(pen, right - HEATMAP_STRIP - 10));
     within(pen, { ...box, top: 0, height }, () => this.drawSamples(pen));
-    this.drawColorBar(pen, box.left + box.width + 16);
+    this.drawColorBar(pen, box.left + box.width + 16, Math.min(128, right - 28));
   }
 
   /** The cells in view, with the genes that share a line of pixels averaged. */
@@ -120,7 +130,9 @@ class HeatmapPlot extends Plot {
         }
       }
       columns.forEach((column, x) => {
-        pixels[y * width + x] = colors[known[column] ? Math.round(sums[column] / known[column]) : NO_VALUE];
+        // Gaps keep their share of the picture, however many genes a line stands for.
+        const isGap = !known[column] || cells[first * stride + column] === NO_VALUE;
+        pixels[y * width + x] = colors[isGap ? NO_VALUE : Math.round(sums[column] / known[column])];
       });
     }
     const canvas = make("canvas", { width, height });
@@ -128,30 +140,31 @@ class HeatmapPlot extends Plot {
     return canvas;
   }
 
-  /** @param {Pen} pen */
-  drawGenes(pen) {
+  /**
+   * @param {Pen} pen
+   * @param {number} room For the labels.
+   */
+  drawGenes(pen, room) {
     const pitch = this.box.height / this.span[1] / this.counts[1];
     const y = (/** @type {number} */ slot) => this.y(slot / this.counts[1]);
     const edge = this.box.left + this.box.width + 4;
     const [from, to] = this.inView(1);
     const [{ modules }, geneTree] = [this.heatmap, this.geneTree];
-    drawBranches(pen, geneTree, { at: (slot, depth) => [1 + depth * (GENE_TREE - 5), y(slot)], pitch }, [
-      from,
-      to,
-    ]);
+    const reach = this.box.left - 5;
+    drawBranches(pen, geneTree, { at: (slot, depth) => [1 + depth * reach, y(slot)], pitch }, [from, to]);
     drawStrip(pen, this.moduleColors, { at: (slot, x) => [x, y(slot)], pitch }, [edge, edge + HEATMAP_STRIP]);
     for (let slot = from, start = from; slot < to; slot++) {
       const at = (/** @type {number} */ middle) =>
         /** @type {Point} */ ([edge + HEATMAP_STRIP + 5, y(middle)]);
       const code = modules.codes[slot];
       if (pitch >= NAME_PITCH) {
-        write(pen, shortened(pen, this.labels[slot], this.labelRoom), at(slot + 0.5), {
+        write(pen, shortened(pen, this.labels[slot], room), at(slot + 0.5), {
           size: Math.min(11, pitch),
         });
       } else if (slot + 1 === to || modules.codes[slot + 1] !== code) {
         const hasRoom = (slot + 1 - start) * pitch > 11 && code < modules.levels.length - 1;
-        if (hasRoom)
-          write(pen, `module ${modules.levels[code].label}`, at((start + slot + 1) / 2), { color: MUTED });
+        const middle = at((start + slot + 1) / 2);
+        if (hasRoom) write(pen, shortened(pen, this.moduleLabels[code], room), middle, { color: MUTED });
         start = slot + 1;
       }
     }
@@ -166,10 +179,9 @@ class HeatmapPlot extends Plot {
     const x = (/** @type {number} */ slot) => this.x(slot / rows.length);
     const [from, to] = this.inView(0);
     const top = SAMPLE_TREE + 4;
-    drawBranches(pen, sampleTree, { at: (slot, depth) => [x(slot), 1 + depth * SAMPLE_TREE], pitch }, [
-      from,
-      to,
-    ]);
+    /** @type {Direction} */
+    const down = { at: (slot, depth) => [x(slot), 1 + depth * SAMPLE_TREE], pitch };
+    if (sampleTree) drawBranches(pen, sampleTree, down, [from, to]);
     drawStrip(pen, colorsOf(this.state, rows), { at: (slot, y) => [x(slot), y], pitch }, [
       top,
       top + HEATMAP_STRIP,
@@ -192,16 +204,18 @@ class HeatmapPlot extends Plot {
   /**
    * @param {Pen} pen
    * @param {number} left
+   * @param {number} width
    */
-  drawColorBar(pen, left) {
+  drawColorBar(pen, left, width) {
     const { colors, range, unit } = this.heatmap;
     write(pen, unit, [left, 16], { color: MUTED });
     for (let byte = 0; byte < NO_VALUE; byte += 2) {
       pen.fillStyle = colors[byte];
-      pen.fillRect(left + byte / 2, 26, 1.5, 9);
+      pen.fillRect(left + (byte / NO_VALUE) * width, 26, 1.5, 9);
     }
     for (const [value, label] of ticks(range, 5)) {
-      write(pen, label, [left + ((value - range[0]) / (range[1] - range[0])) * 128, 44], { align: "center" });
+      const share = (value - range[0]) / (range[1] - range[0]);
+      write(pen, label, [left + share * width, 44], { align: "center" });
     }
   }
 
@@ -243,13 +257,14 @@ class HeatmapPlot extends Plot {
     ];
     if (sample < 0) return { title: this.labels[gene], details, rows: [] };
     const stride = Math.ceil(rows.length / steps[1]);
-    const byte = this.cells[Math.floor(gene / steps[0]) * stride + Math.floor(sample / steps[1])];
-    const value = Number((range[0] + ((range[1] - range[0]) * byte) / (NO_VALUE - 1)).toPrecision(2));
-    const relation = byte === 0 ? "≤" : byte === NO_VALUE - 1 ? "≥" : "≈";
+    const cell = Math.floor(gene / steps[0]) * stride + Math.floor(sample / steps[1]);
+    const [byte, step] = [this.cells[cell], (range[1] - range[0]) / (NO_VALUE - 1)];
+    const decimals = clamp(Math.ceil(-Math.log10(step)), 0, 20);
+    const value = Number((this.beyond.get(cell) ?? range[0] + step * byte).toFixed(decimals));
     const quantity = steps[0] * steps[1] > 1 ? `${unit}, averaged with its neighbours` : unit;
     details.push(
       ["sample", this.state.names[rows[sample]]],
-      [quantity, byte === NO_VALUE ? "NA" : `${relation} ${value}`],
+      [quantity, byte === NO_VALUE ? "NA" : `≈ ${value}`],
     );
     return { title: this.labels[gene], details, rows: [rows[sample]] };
   }

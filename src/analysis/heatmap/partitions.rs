@@ -154,7 +154,7 @@ fn write_treeview(
     context: &mut Context,
 ) -> Result<()> {
     let stem = format!("{}_K", context.name());
-    let mut orders = [heatmap.gene_tree.leaf_order(), heatmap.sample_tree.leaf_order()];
+    let mut orders = [heatmap.gene_tree.leaf_order(), heatmap.shown_samples()];
     let sides = [("G", "kgg", "UNIQID", &table.genes), ("A", "kag", "ARRAY", &table.samples)];
     let mut suffixes = String::new();
     for ((groups, order), (letter, extension, heading, ids)) in groups.iter().zip(&mut orders).zip(sides) {

@@ -1,9 +1,11 @@
 //! The input of a command, whatever it holds, and the readers of alignments and distances.
 
+mod names;
 mod read;
 
 use clap::Args;
 
+pub use self::names::CheckNames;
 use self::read::{ReadAlignment, ReadDistances};
 use super::{
     genotypes::GenotypeOptions,
@@ -19,7 +21,11 @@ use crate::{
 };
 
 pub const ANALYSIS: Analysis = Analysis {
-    stages: &[StageKind::of::<ReadAlignment>(), StageKind::of::<ReadDistances>()],
+    stages: &[
+        StageKind::of::<ReadAlignment>(),
+        StageKind::of::<ReadDistances>(),
+        StageKind::of::<CheckNames>(),
+    ],
     ..Analysis::NONE
 };
 
@@ -64,7 +70,7 @@ pub struct InputOptions {
     #[command(flatten)]
     genotypes: GenotypeOptions,
     #[command(flatten)]
-    table: TableOptions,
+    pub table: TableOptions,
     #[command(flatten)]
     alignment: ReadAlignment,
 }
@@ -81,7 +87,7 @@ impl InputOptions {
         let unfiltered = |read| Source::new(format, files, read, read);
         let source = match (format, &files.paths[..]) {
             (Format::Genotypes, _) => self.genotypes.add_sparing(plan, files, outgroup, &self.sheet)?,
-            (Format::Table, _) => self.table.add_to(plan, files, &self.sheet),
+            (Format::Table, _) => self.table.add_to(plan, files, &self.sheet, &self.genotypes.read)?,
             (Format::Alignment, [path]) => unfiltered(plan.add(
                 "read",
                 ReadAlignment { path: path.clone(), ..self.alignment.clone() },

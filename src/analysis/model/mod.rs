@@ -67,22 +67,22 @@ impl Recipe for ProjectCommand {
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
         let model = read::model::locate(&self.model);
         let (mut stage, paths) = (Project { model, ..self.project.clone() }, self.files.paths.clone());
-        let with_samples = match self.files.format()? {
+        match self.files.format()? {
             Format::Genotypes => {
                 stage.options.keep_filtered |= self.files.as_is;
-                plan.add("projected", Project { paths, ..stage }, [])
+                let projected = plan.add("projected", Project { paths, ..stage }, []);
+                self.sheet.add_to(plan, projected);
             }
             Format::Table => {
                 let format = self.sheet.orient(&self.table, &paths);
-                let table = plan.add("table", ReadTable { paths, format }, []);
-                plan.add("projected", stage, [table]);
-                table
+                let table = plan.add("table", ReadTable::new(&paths, format, &stage.options), []);
+                let sheet = self.sheet.add_to(plan, table);
+                plan.add("projected", stage, [table].into_iter().chain(sheet));
             }
             Format::Alignment | Format::Distances => {
                 return Err(Error::in_file(&paths[0], "`project` takes genotypes or a table"));
             }
-        };
-        self.sheet.add_to(plan, with_samples);
+        }
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use super::notes;
 use crate::{
     Error, Result,
     analysis::{genotypes::tell_reading, pca::Pcs},
-    data::{Archive, Coding, Embedding, Features, Table, pick},
+    data::{Archive, Coding, Embedding, Features, Sheet, Table, pick},
     method::{
         embed::pca::{PcaModel, SPACE},
         project::{Placed, ProjectParams, Projector},
@@ -84,7 +84,7 @@ pub struct Project {
 impl Stage for Project {
     const KIND: &str = "project";
     const ABOUT: &str = "Place new samples on a saved model";
-    type Inputs<'a> = (Option<&'a Features>,);
+    type Inputs<'a> = (Option<&'a Features>, Option<&'a Sheet>);
     type Output = Projected;
 
     fn check(&self) -> Result<()> {
@@ -99,12 +99,12 @@ impl Stage for Project {
         [vec![self.model.clone()], self.options.files(&self.paths)].concat()
     }
 
-    fn run(&self, (table,): Self::Inputs<'_>, context: &mut Context) -> Result<Projected> {
+    fn run(&self, (table, sheet): Self::Inputs<'_>, context: &mut Context) -> Result<Projected> {
         let archive = read::model::read(&self.model)?;
         let projector = Projector::new(&archive, self.params.clone())
             .map_err(|error| Error::in_file(&self.model, error.to_string()))?;
         let placed = match table {
-            Some(table) => projector.place_table(table)?,
+            Some(table) => projector.place_table_with(table, sheet)?,
             None => self.place_genotypes(&projector, context)?,
         };
         let saved = if projector.pca.is_some() { PcaModel::saved_axes(&archive)? } else { Vec::new() };

@@ -24,16 +24,8 @@ impl Stage for Associate {
 
     fn run(&self, (embedding, sheet): Self::Inputs<'_>, context: &mut Context) -> Result<()> {
         let fits = associations(embedding, sheet);
-        let numbers = |figure: fn(&Association) -> f64| fits.iter().map(figure);
-        let table = Table::default()
-            .text("component", fits.iter().map(|fit| embedding.space.axis_name(fit.axis)))
-            .text("column", fits.iter().map(|fit| &fit.column))
-            .numbers("r2", numbers(|fit| fit.r2))
-            .numbers("p_value", numbers(|fit| fit.p_value))
-            .numbers("adjusted_r2", numbers(|fit| fit.adjusted_r2))
-            .numbers("groups", numbers(|fit| fit.groups.map_or(f64::NAN, |groups| groups as f64)))
-            .counts("samples", fits.iter().map(|fit| fit.samples));
-        context.table("", &table)?;
+        let components = fits.iter().map(|fit| embedding.space.axis_name(fit.axis));
+        context.table("", &association_table(Table::default().text("component", components), &fits))?;
         if !fits.is_empty() {
             context.chart(|stage| super::figures::association(stage, &embedding.space, &fits));
             let (summary, named) = summary(embedding, &fits);
@@ -47,6 +39,17 @@ impl Stage for Associate {
         }
         Ok(())
     }
+}
+
+/// Adds the columns of `fits` to a table that names their axes.
+pub fn association_table(axes: Table, fits: &[Association]) -> Table {
+    let numbers = |figure: fn(&Association) -> f64| fits.iter().map(figure);
+    axes.text("column", fits.iter().map(|fit| &fit.column))
+        .numbers("r2", numbers(|fit| fit.r2))
+        .numbers("p_value", numbers(|fit| fit.p_value))
+        .numbers("adjusted_r2", numbers(|fit| fit.adjusted_r2))
+        .numbers("groups", numbers(|fit| fit.groups.map_or(f64::NAN, |groups| groups as f64)))
+        .counts("samples", fits.iter().map(|fit| fit.samples))
 }
 
 /// What the axes follow, and the columns that this names.

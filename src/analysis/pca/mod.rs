@@ -10,7 +10,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use self::association::Associate;
-pub use self::{notes::LEE, stage::PrincipalComponents};
+pub use self::{association::association_table, notes::LEE, stage::PrincipalComponents};
 use super::{
     genotypes::PruneOptions,
     input::InputOptions,

@@ -86,7 +86,7 @@ impl Stage for PrincipalComponents {
         if self.loadings {
             let table = match matrix {
                 Matrix::Genotypes(genotypes) => tables::variant_loadings(&pca, genotypes.variants()),
-                Matrix::Table(table) => tables::gene_loadings(&pca, &table.genes),
+                Matrix::Table(table) => tables::gene_loadings(&pca, table),
             };
             context.table("loadings", &table)?;
         }

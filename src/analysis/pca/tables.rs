@@ -3,7 +3,7 @@
 use ndarray::{ArrayView2, s};
 
 use crate::{
-    data::{Table, Variants},
+    data::{Features, Table, Variants},
     method::embed::pca::{Component, Pca, Region, SPACE},
 };
 
@@ -43,6 +43,7 @@ pub(super) fn variant_loadings(pca: &Pca, variants: &Variants) -> Table {
         .matrix(shown_loadings(pca), name)
 }
 
-pub(super) fn gene_loadings(pca: &Pca, genes: &[String]) -> Table {
-    Table::default().text("gene", genes).matrix(shown_loadings(pca), name)
+pub(super) fn gene_loadings(pca: &Pca, table: &Features) -> Table {
+    let genes = Vec::from_iter(0..table.genes.len());
+    table.gene_table(Table::default(), &genes, Table::default().matrix(shown_loadings(pca), name))
 }

@@ -36,18 +36,22 @@ one_of! {
 #[serde(rename_all = "kebab-case")]
 #[command(next_help_heading = "Input")]
 pub struct JoinSheet {
-    /// A table with a row for each sample; it colours and checks the results, and changes none
+    /// A table with a row for each sample; it colours and checks the results
     #[arg(long, value_name = "SHEET")]
     pub samples: Option<PathBuf>,
     /// The sheet's column that gives each sample's group [default: one named like `population` or
     /// `condition`, else the first whose values repeat]
     #[arg(long, value_name = "COLUMN")]
     pub group_by: Option<String>,
+    /// Columns that are not to be taken for the groups by default, such as batches that are removed
+    #[arg(skip)]
+    pub not_groups: Vec<String>,
 }
 
 impl Stage for JoinSheet {
     const KIND: &str = "sheet";
     const ABOUT: &str = "Join a sample sheet to the samples by name";
+    const CHECKS_INPUT: bool = true;
     type Inputs<'a> = (Described<'a>,);
     type Output = Sheet;
 
@@ -108,19 +112,15 @@ impl JoinSheet {
     }
 
     fn group_column(&self, sheet: &Sheet) -> Result<Option<String>> {
-        let Some(wanted) = &self.group_by else { return Ok(sheet.likely_group_column().map(str::to_owned)) };
-        let names: Vec<&str> = sheet.columns.columns.iter().map(|(name, _)| name.as_str()).collect();
-        let exact = names.iter().find(|name| *name == wanted);
-        match exact.or_else(|| names.iter().find(|name| name.eq_ignore_ascii_case(wanted))) {
-            Some(name) => Ok(Some((*name).to_owned())),
-            None if names.is_empty() => Err(Error::Usage(
-                "--group-by needs a sample sheet with that column; give it with --samples".into(),
-            )),
-            None => Err(Error::Data(format!(
-                "the sheet has no column `{wanted}` for --group-by; it has {}",
-                names.join(", ")
-            ))),
+        if let Some(wanted) = &self.group_by {
+            return Ok(Some(sheet.column_for("--group-by", wanted)?.to_owned()));
         }
+        let mut candidates = sheet.clone();
+        candidates
+            .columns
+            .columns
+            .retain(|(name, _)| !self.not_groups.iter().any(|not| not.eq_ignore_ascii_case(name)));
+        Ok(candidates.likely_group_column().map(str::to_owned))
     }
 }
 

@@ -3,14 +3,18 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Result,
+    Error, Result,
+    analysis::genotypes::listed,
     data::{
         Features, Table,
         wording::{count, some_of},
     },
     method::prepare::table::with_genes_recorded,
     pipeline::{Context, Stage},
-    read::table::{self, Remarks, TableFormat},
+    read::{
+        genotypes::ReadOptions,
+        table::{self, Remarks, TableFormat},
+    },
 };
 
 /// Reads a table of measurements.
@@ -24,6 +28,15 @@ pub struct ReadTable {
     #[command(flatten)]
     #[serde(flatten)]
     pub format: TableFormat,
+    /// A file that names the only samples to read.
+    #[arg(skip)]
+    pub keep: Option<PathBuf>,
+    /// A file that names samples to leave out.
+    #[arg(skip)]
+    pub remove: Option<PathBuf>,
+    /// A table of annotations for the genes.
+    #[arg(skip)]
+    pub gene_annotations: Option<PathBuf>,
 }
 
 impl Stage for ReadTable {
@@ -33,19 +46,55 @@ impl Stage for ReadTable {
     type Output = Features;
 
     fn files(&self) -> Vec<PathBuf> {
-        self.paths.iter().flat_map(|path| table::files_of(path)).collect()
+        let others = [&self.keep, &self.remove, &self.gene_annotations].into_iter().flatten().cloned();
+        self.paths.iter().flat_map(|path| table::files_of(path)).chain(others).collect()
     }
 
     fn run(&self, (): Self::Inputs<'_>, context: &mut Context) -> Result<Features> {
         let (table, remarks) = table::read_within(&self.paths, &self.format, context.runtime.memory)?;
         self.tell_shape(&table, &remarks, context);
         tell_remarks(&remarks, context);
-        context.sample_columns(Table::of_samples(&table.samples));
+        let mut table = self.listed_samples(table, context)?;
+        if let Some(path) = &self.gene_annotations {
+            super::annotate::annotate(&mut table, path, context)?;
+        }
         Ok(with_genes_recorded(table))
     }
 }
 
 impl ReadTable {
+    /// Reads the tables at `paths`, less the samples that `lists` leaves out.
+    pub fn new(paths: &[PathBuf], format: TableFormat, lists: &ReadOptions) -> Self {
+        let (keep, remove) = (lists.keep.clone(), lists.remove.clone());
+        Self { paths: paths.to_vec(), format, keep, remove, gene_annotations: None }
+    }
+
+    fn listed_samples(&self, table: Features, context: &mut Context) -> Result<Features> {
+        let mut is_kept = vec![true; table.samples.len()];
+        for (path, flag, wanted) in [(&self.keep, "--keep", true), (&self.remove, "--remove", false)] {
+            let Some(path) = path else { continue };
+            let listed = listed(path, flag, &table.samples, context)?;
+            is_kept.iter_mut().zip(listed).for_each(|(is_kept, is_listed)| *is_kept &= is_listed == wanted);
+            if !is_kept.contains(&true) {
+                return Err(Error::in_file(
+                    path,
+                    format!("{flag} leaves none of the samples, which are {}", some_of(&table.samples)),
+                ));
+            }
+        }
+        let reasons = is_kept.iter().map(|kept| (!kept).then_some("left out by list"));
+        context.sample_columns(Table::of_samples(&table.samples).optional_text("status", reasons));
+        let kept: Vec<usize> = (0..is_kept.len()).filter(|&sample| is_kept[sample]).collect();
+        if kept.len() == is_kept.len() {
+            return Ok(table);
+        }
+        context.decision(
+            format!("Left out {} by list.", count(is_kept.len() - kept.len(), "sample")),
+            "--keep, --remove",
+        );
+        Ok(table.select(&kept, &Vec::from_iter(0..table.genes.len())))
+    }
+
     fn tell_shape(&self, table: &Features, remarks: &Remarks, context: &mut Context) {
         let (samples, genes) = (table.samples.len(), table.genes.len());
         let (in_samples, features) =

@@ -5,13 +5,16 @@ use serde::{Deserialize, Serialize};
 use super::{Metric, Modules, ProfileLinkage, Profiles, order::follow_ranks};
 use crate::{
     Error, Memory, Progress, Result,
-    data::{Dendrogram, Features, Heatmap, Leaves, Table},
+    data::{Dendrogram, Features, Heatmap, Leaves, ModuleSummary, Table, stats::ascending},
     method::{
         agglomerate::Linkage,
         prepare::table::{Adjustments, Centre, GeneCount, is_centred, most_variable},
     },
     params::{default_from_flags, require},
 };
+
+/// How many of a module's genes stand for it.
+const LEADING_GENES: usize = 10;
 
 /// How a table's genes and samples are clustered.
 #[derive(clap::Args, Serialize, Deserialize, Clone, Debug)]
@@ -173,7 +176,8 @@ fn given_ranks(annotations: &Table, name: &str) -> Option<Vec<f64>> {
 }
 
 impl Values {
-    fn apply(self, table: &mut Features) {
+    /// Turns a table's values into these.
+    pub fn apply(self, table: &mut Features) {
         let centre_genes = (self != Self::Unchanged).then_some(Centre::Mean);
         let adjustments =
             Adjustments { centre_genes, scale_genes: self == Self::ZScores, ..Adjustments::default() };
@@ -201,8 +205,30 @@ impl Clustered {
             unit: unit.to_owned(),
             gene_tree: self.genes.to_tree(table.genes.clone(), Leaves::Genes),
             sample_tree: self.samples.to_tree(table.samples.clone(), Leaves::Samples),
+            sample_order: None,
             gene_labels: table.gene_labels(),
             modules: self.modules.labels.clone(),
+            module_summaries: self.module_summaries(),
         }
+    }
+
+    /// The genes of each module, those that fit its profile best first.
+    pub fn module_members(&self) -> Vec<Vec<usize>> {
+        let mut members = vec![Vec::new(); self.modules.sizes.len()];
+        for gene in ascending(&Vec::from_iter(self.modules.correlations.iter().map(|r| -r.abs()))) {
+            self.modules.labels[gene].inspect(|module| members[module - 1].push(gene));
+        }
+        members
+    }
+
+    fn module_summaries(&self) -> Vec<ModuleSummary> {
+        let symbols = self.table.gene_symbols();
+        let summary = |(genes, profile): (Vec<usize>, ndarray::ArrayView1<f64>)| ModuleSummary {
+            genes: genes.len(),
+            profile: profile.to_vec(),
+            leading_genes: genes.iter().take(LEADING_GENES).map(|&gene| symbols[gene].to_owned()).collect(),
+            ..ModuleSummary::default()
+        };
+        self.module_members().into_iter().zip(self.modules.profiles.rows()).map(summary).collect()
     }
 }

@@ -13,6 +13,7 @@ mod outliers;
 mod profile_metric;
 mod rank;
 mod rank_panels;
+mod sample_order;
 mod shortlist;
 mod shuffle;
 mod som;
@@ -26,6 +27,7 @@ use ndarray::{Array2, ArrayView2};
 pub use outliers::Isolation;
 use profile_metric::ProfileMetric;
 use rayon::prelude::*;
+pub use sample_order::sample_order;
 pub use som::{Map, MapShape};
 
 use super::agglomerate::{self, Linkage, triangle::WORKING_SHARE};

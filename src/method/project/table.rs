@@ -5,23 +5,28 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use super::{Measured, PcaModel, Placed, Projector, Reads};
 use crate::{
     Error, Result,
-    data::{Archive, Features, wording::thousands},
+    data::{Archive, Features, Sheet, wording::thousands},
     method::prepare::table::{normalise_like, with_genes_recorded},
 };
 
 impl Projector<'_> {
     /// Normalises a table as the model's was, and places its samples. Genes are matched by name.
     pub fn place_table(&self, table: &Features) -> Result<Placed> {
+        self.place_table_with(table, None)
+    }
+
+    /// As [`Self::place_table`], with the sheet that gives the samples' batches, if the model removed any.
+    pub fn place_table_with(&self, table: &Features, sheet: Option<&Sheet>) -> Result<Placed> {
         if self.takes_genotypes() {
             return Err(Error::Data("the model was fitted on genotypes, and this input is a table".into()));
         }
         let features = self
             .pca
             .as_ref()
-            .map(|pca| self.normalised(table, PcaModel::genes(self.archive, pca.loadings.nrows())?))
+            .map(|pca| self.normalised(table, sheet, PcaModel::genes(self.archive, pca.loadings.nrows())?))
             .transpose()?;
         let read = self.placers.iter().map(|placer| match (placer.reads(), &features) {
-            (Some(Reads::Genes(genes)), _) => self.normalised(table, genes.to_vec()).map(Some),
+            (Some(Reads::Genes(genes)), _) => self.normalised(table, sheet, genes.to_vec()).map(Some),
             (Some(Reads::Sums(centres, weights)), Some(features)) => {
                 Ok(Some(weighted_sums(features.view(), centres, weights)))
             }
@@ -55,9 +60,9 @@ impl Projector<'_> {
     }
 
     /// The values of `genes`, normalised as the model's table was.
-    fn normalised(&self, table: &Features, genes: Vec<String>) -> Result<Array2<f64>> {
+    fn normalised(&self, table: &Features, sheet: Option<&Sheet>, genes: Vec<String>) -> Result<Array2<f64>> {
         let like = Features { genes, model: self.archive.clone(), ..Features::default() };
-        Ok(normalise_like(&with_genes_recorded(like).model, table)?.values)
+        Ok(normalise_like(&with_genes_recorded(like).model, table, sheet)?.values)
     }
 }
 

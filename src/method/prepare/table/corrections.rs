@@ -58,9 +58,15 @@ impl Corrections {
         Ok(Self { absent_levels, depth, batches: batches.map(remove).transpose()? })
     }
 
-    /// Applies them to new samples, whose annotations give their batches. Where a gene is not
+    /// Applies them to new samples, whose sheet gives their batches. Where a gene is not
     /// `listed` in their table at all, it stays missing.
-    pub(super) fn apply(&self, table: &mut Features, listed: &[bool], factors: Option<&[f64]>) -> Result<()> {
+    pub(super) fn apply(
+        &self,
+        table: &mut Features,
+        listed: &[bool],
+        factors: Option<&[f64]>,
+        sheet: Option<&Sheet>,
+    ) -> Result<()> {
         if let Some(levels) = &self.absent_levels {
             let levels =
                 levels.iter().zip(listed).map(|(&level, &is)| if is { level } else { f64::INFINITY });
@@ -70,12 +76,7 @@ impl Corrections {
             trend.remove(&mut table.values, factors);
         }
         let Some(batches) = &self.batches else { return Ok(()) };
-        let sheet = Sheet {
-            samples: table.samples.clone(),
-            columns: table.sample_annotations.clone(),
-            group_by: None,
-        };
-        batches.remove(&mut table.values, &table.samples, &sheet)
+        batches.remove(&mut table.values, &table.samples, sheet.unwrap_or(&Sheet::default()))
     }
 
     /// How many genes had their gaps filled.

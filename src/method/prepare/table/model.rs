@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Adjustments, Corrections, Curve, Normalised, Scale, Zeros, depth::size_factors, zeros_as_gaps};
 use crate::{
     Error, Result,
-    data::{Archive, Counts, Features, pick, wording::some_of},
+    data::{Archive, Counts, Features, Sheet, pick, wording::some_of},
 };
 
 const GENES: &str = "table.genes";
@@ -78,8 +78,8 @@ pub(super) fn save(
 }
 
 /// New samples, normalised as the model's were, on the model's genes; NaN where they lack one.
-/// No sample's result depends on the others. If batches were removed, their annotations must give theirs.
-pub fn normalise_like(model: &Archive, read: &Features) -> Result<Features> {
+/// No sample's result depends on the others. If batches were removed, `sheet` must give theirs.
+pub fn normalise_like(model: &Archive, read: &Features, sheet: Option<&Sheet>) -> Result<Features> {
     let genes = model_genes(model)?;
     let table = on_genes(read, &genes);
     if table.values.iter().all(|x| x.is_nan()) {
@@ -103,7 +103,7 @@ pub fn normalise_like(model: &Archive, read: &Features) -> Result<Features> {
     steps.curve.apply(&mut table.values, factors.as_deref());
     let known: HashSet<&String> = read.genes.iter().collect();
     let listed: Vec<bool> = table.genes.iter().map(|gene| known.contains(gene)).collect();
-    Corrections::load(model, listed.len())?.apply(&mut table, &listed, factors.as_deref())?;
+    Corrections::load(model, listed.len())?.apply(&mut table, &listed, factors.as_deref(), sheet)?;
     if let Some(adjusted) = adjusted {
         table = on_genes(&table, adjusted);
         steps.adjust(model, &mut table.values)?;

@@ -61,11 +61,10 @@ impl Scale {
             && (0.5..2.0).contains(&middle)
             && high > 4.0 * low
             && (0.3..3.0).contains(&(low * high / (middle * middle)));
+        let is_declared = table.counted && table.unit.is_none();
         if table.coordinates {
             Self::Log
-        } else if table.counted && table.unit.is_none() {
-            Self::Counts
-        } else if is_counted && greatest > 20.0 && !table.values.iter().any(|&x| x < 0.0) {
+        } else if is_declared || (is_counted && greatest > 20.0 && !table.values.iter().any(|&x| x < 0.0)) {
             Self::Counts
         } else if has_long_tail || (table.genes.len() >= MIN_GENES && (is_ratios || low > 30.0)) {
             Self::Linear

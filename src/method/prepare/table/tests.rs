@@ -52,12 +52,13 @@ fn a_new_sample_alone_comes_out_as_it_did_among_the_others() {
             .table;
         let chosen = with_genes_recorded(fitted.select_genes(&most_variable(&fitted, GeneCount::Top(20), 0)));
         let alone =
-            normalise_like(&chosen.model, &counts.select(&[4], &Vec::from_iter((0..200).rev()))).unwrap();
+            normalise_like(&chosen.model, &counts.select(&[4], &Vec::from_iter((0..200).rev())), None)
+                .unwrap();
         assert!(
             (&alone.values - &chosen.values.slice(s![4..5, ..])).iter().all(|gap| gap.abs() < tolerance),
             "{method:?}"
         );
-        assert!(normalise_like(&chosen.model, &simulated(|x| x)).is_err());
+        assert!(normalise_like(&chosen.model, &simulated(|x| x), None).is_err());
     }
 }
 
