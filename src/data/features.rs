@@ -27,6 +27,8 @@ pub struct Features {
     pub counted: bool,
     /// How deeply each sample was measured, once that is known: its size factor, or its number of values.
     pub depths: Option<Vec<f64>>,
+    /// The degrees of freedom that each gene lost when batches were removed. Its noise has so many fewer dimensions.
+    pub removed_freedom: usize,
     /// Whether the columns are coordinates, such as PCs or a few traits, which need no normalisation.
     pub coordinates: bool,
     /// What the values are, once that is known: `log2 counts per million`.
@@ -57,7 +59,7 @@ impl Features {
             let name = name.to_lowercase();
             let name = name.trim_end_matches('s');
             let is_name = name.ends_with("name");
-            let is_gene_name = name.ends_with("gene") || (is_name && name.contains("gene"));
+            let is_gene_name = name.rsplit('.').next() == Some("gene") || (is_name && name.contains("gene"));
             [name.ends_with("symbol"), is_gene_name, is_name, name.ends_with("description")]
                 .iter()
                 .position(|&is| is)
@@ -84,7 +86,8 @@ impl Features {
             let label = names?[gene].as_deref()?;
             // Cluster 3.0's files pad a symbol and a description into one cell.
             let label = if label.contains("  ") { label.split(' ').next()? } else { label };
-            Some(label).filter(|label| label.len() <= MAX_LENGTH || label.contains([';', '/']))
+            let is_short = label.len() <= MAX_LENGTH || label.contains([';', '/']);
+            (is_short && !label.eq_ignore_ascii_case("none")).then_some(label)
         };
         self.genes.iter().enumerate().map(|(gene, id)| symbol(gene).unwrap_or(id)).collect()
     }
@@ -123,6 +126,7 @@ impl Features {
             }),
             counted: self.counted,
             depths: self.depths.as_ref().map(|depths| pick(depths, samples)),
+            removed_freedom: self.removed_freedom,
             coordinates: self.coordinates,
             unit: self.unit.clone(),
             model: self.model.clone(),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Metric, Modules, ProfileLinkage, Profiles, order::follow_ranks};
+use super::{Metric, ModuleRules, Modules, ProfileLinkage, Profiles, order::follow_ranks};
 use crate::{
     Error, Memory, Progress, Result,
     data::{Dendrogram, Features, Heatmap, Leaves, ModuleSummary, Table, stats::ascending},
@@ -163,7 +163,12 @@ impl HeatmapParams {
         let is_free = gene_ranks.or(sample_ranks).is_none();
         let is_optimal = is_free && genes.items().max(samples.items()) <= Profiles::MAX_ORDERED;
         let min_module_size = self.min_module_size.unwrap_or((table.genes.len() / 100).clamp(10, 30));
-        let modules = profiles.modules(&genes, self.distance, min_module_size, !self.unreplicated_modules);
+        let rules = ModuleRules {
+            min_size: min_module_size,
+            checked: !self.unreplicated_modules,
+            removed_freedom: table.removed_freedom,
+        };
+        let modules = profiles.modules(&genes, self.distance, rules);
         Ok(Clustered { table, values, genes, samples, is_optimal, modules, min_module_size })
     }
 }

@@ -22,7 +22,7 @@ mod tests;
 
 pub use heatmap::{Clustered, HeatmapLinkage, HeatmapParams, Values};
 pub use metric::Metric;
-pub use modules::Modules;
+pub use modules::{ModuleRules, Modules};
 use ndarray::{Array2, ArrayView2};
 pub use outliers::Isolation;
 use profile_metric::ProfileMetric;

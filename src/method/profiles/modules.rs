@@ -13,6 +13,17 @@ use crate::data::{Dendrogram, labels::largest_first, pick};
 /// Modules whose mean profiles correlate this well are one.
 const SAME_PROFILE: f64 = 0.8;
 
+/// What a module must be.
+#[derive(Clone, Copy, Debug)]
+pub struct ModuleRules {
+    /// The fewest genes in one.
+    pub min_size: usize,
+    /// Whether those that heavy-tailed noise could give are left out.
+    pub checked: bool,
+    /// The degrees of freedom that went with batches. Genes correlate more by chance without them.
+    pub removed_freedom: usize,
+}
+
 /// Groups of genes that move together.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Modules {
@@ -41,14 +52,15 @@ struct Subtree {
 }
 
 impl Profiles {
-    /// The modules of at least `min_size` genes in their tree. Whatever metric built it, genes are
-    /// judged by Pearson's correlation; for an absolute metric, with either sign. If `checked`,
-    /// those that heavy-tailed noise could give are left out.
-    pub fn modules(&self, tree: &Dendrogram, metric: Metric, min_size: usize, checked: bool) -> Modules {
+    /// The modules in a tree of genes. Whatever metric built it, genes are
+    /// judged by Pearson's correlation; for an absolute metric, with either sign.
+    pub fn modules(&self, tree: &Dendrogram, metric: Metric, rules: ModuleRules) -> Modules {
+        let ModuleRules { min_size, checked, removed_freedom } = rules;
         let items = self.len();
         let chance = Chance {
             genes: items as f64,
-            freedom: self.weights.iter().filter(|&&w| w > 0.0).count() as f64 - 2.0,
+            freedom: self.weights.iter().filter(|&&w| w > 0.0).count().saturating_sub(2 + removed_freedom)
+                as f64,
         };
         let mut branches: Vec<Option<Subtree>> = Vec::with_capacity(items);
         for (index, merge) in tree.merges.iter().enumerate() {

@@ -179,5 +179,10 @@ fn k_means_the_map_and_the_modules_find_planted_patterns() {
     assert!((0..60).all(|a| (0..60).all(|b| map.labels[a] != map.labels[b] || a % 3 == b % 3)));
     let tree = profiles.dendrogram(Metric::Pearson, Linkage::Average, Memory::UNLIMITED, &Silent).unwrap();
     let numbers: Vec<_> = planted.iter().map(|pattern| Some(pattern + 1)).collect();
-    assert_eq!(profiles.modules(&tree, Metric::Pearson, 10, true).labels, numbers);
+    assert_eq!(
+        profiles
+            .modules(&tree, Metric::Pearson, ModuleRules { min_size: 10, checked: true, removed_freedom: 0 })
+            .labels,
+        numbers
+    );
 }

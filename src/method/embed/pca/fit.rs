@@ -43,6 +43,8 @@ pub(super) struct Fitting<'a, M> {
     pub fitted: &'a [usize],
     pub kinship: Option<&'a Kinship>,
     pub genome: Option<Genome<'a>>,
+    /// The degrees of freedom that went with a table's batches.
+    pub removed_freedom: usize,
 }
 
 impl<M: Standardised> Fitting<'_, M> {
@@ -134,8 +136,10 @@ impl<M: Standardised> Fitting<'_, M> {
         vectors: ArrayView2<f64>,
         loadings: ArrayView2<f64>,
     ) -> (Vec<Component>, Residuals) {
-        let mut residuals =
-            Residuals::new((&self.totals.squares * problem.weights.pow2()).select(Axis(0), self.fitted));
+        let mut residuals = Residuals::new(
+            (&self.totals.squares * problem.weights.pow2()).select(Axis(0), self.fitted),
+            self.removed_freedom,
+        );
         let mut noise = residuals.clone();
         let (mut components, mut misses) = (Vec::new(), 0);
         for (axis, (spike, vector)) in spikes.iter_mut().zip(vectors.columns()).enumerate() {
@@ -148,7 +152,7 @@ impl<M: Standardised> Fitting<'_, M> {
             let is_first = !components.iter().any(|component: &Component| component.real);
             let real = region.is_none()
                 && misses < MAX_MISSES
-                && spike.is_real(self.fitted.len() - 1 - axis, is_first);
+                && spike.is_real(self.fitted.len().saturating_sub(1 + self.removed_freedom + axis), is_first);
             if real {
                 (noise, misses) = (residuals.clone(), 0);
             } else if region.is_none() {

@@ -159,7 +159,8 @@ impl PcaParams {
         let wanted = self.wanted(fitted.len(), variants.len(), privacy::most_saved_axes(fitted.len()))?;
         let resident = if genotypes.is_mapped() { 0 } else { genotypes.bytes() };
         memory.require(resident + wanted.working_bytes(samples.len(), variants.len()), "the PCA")?;
-        let input = Subjects { samples, fitted: &fitted, kinship, variants: Some(variants) };
+        let input =
+            Subjects { samples, fitted: &fitted, kinship, variants: Some(variants), removed_freedom: 0 };
         let mut pca = self.analyse(&CallMatrix::new(genotypes, &fitted), &input, wanted, seed, progress)?;
         let scores = pca.embedding.coordinates.select(Axis(0), &fitted);
         let is_regional = |&axis: &usize| !self.untested && pca.components[axis].region.is_some();
@@ -187,7 +188,13 @@ impl PcaParams {
         let wanted = self.wanted(samples, genes, samples)?;
         memory.require(16 * table.values.len() as u64 + wanted.working_bytes(samples, genes), "the PCA")?;
         let fitted: Vec<usize> = (0..samples).collect();
-        let input = Subjects { samples: &table.samples, fitted: &fitted, kinship: None, variants: None };
+        let input = Subjects {
+            samples: &table.samples,
+            fitted: &fitted,
+            kinship: None,
+            variants: None,
+            removed_freedom: table.removed_freedom,
+        };
         let matrix = TableMatrix::new(table.values.view(), self.unit_variance);
         let mut pca = self.analyse(&matrix, &input, wanted, seed, progress)?;
         pca.embedding.model = pca.model.archive_of_table(&table.genes);
@@ -217,10 +224,16 @@ impl PcaParams {
     ) -> Result<Pca> {
         let totals = matrix.sample_totals();
         input.check(matrix, &totals)?;
-        let &Subjects { fitted, kinship, variants, .. } = input;
-        let mut fit =
-            Fitting { matrix, totals: &totals, fitted, kinship, genome: variants.map(region::Genome::of) }
-                .run(wanted, seed, progress)?;
+        let &Subjects { fitted, kinship, variants, removed_freedom, .. } = input;
+        let mut fit = Fitting {
+            matrix,
+            totals: &totals,
+            fitted,
+            kinship,
+            genome: variants.map(region::Genome::of),
+            removed_freedom,
+        }
+        .run(wanted, seed, progress)?;
         // Genotypes are scaled as the relationship matrix Z'Z / M is, and a table as R's prcomp does.
         let varying = matrix.scaling().varying();
         let (unit, divisor) = match variants {
@@ -260,6 +273,7 @@ struct Subjects<'a> {
     fitted: &'a [usize],
     kinship: Option<&'a Kinship>,
     variants: Option<&'a Variants>,
+    removed_freedom: usize,
 }
 
 impl Subjects<'_> {

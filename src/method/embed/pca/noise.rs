@@ -59,8 +59,10 @@ pub(super) struct Residuals {
 }
 
 impl Residuals {
-    pub fn new(squares: Array1<f64>) -> Self {
-        Self { leverages: Array1::from_elem(squares.len(), 1.0 / squares.len() as f64), squares }
+    /// The mean has taken one degree of freedom, and any batches `removed_freedom` more.
+    pub fn new(squares: Array1<f64>, removed_freedom: usize) -> Self {
+        let leverage = (1 + removed_freedom) as f64 / squares.len() as f64;
+        Self { leverages: Array1::from_elem(squares.len(), leverage), squares }
     }
 
     pub fn take_out(&mut self, vector: ArrayView1<f64>, eigenvalue: f64) {

@@ -53,6 +53,7 @@ impl Corrections {
             effects.remove(&mut table.values, &table.samples, batches.sheet)?;
             // The counts still hold the batches.
             table.counts = None;
+            table.removed_freedom = effects.effects.nrows() - effects.factors.len();
             Ok::<_, crate::Error>(effects)
         };
         Ok(Self { absent_levels, depth, batches: batches.map(remove).transpose()? })
