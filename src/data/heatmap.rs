@@ -47,6 +47,8 @@ pub struct ModuleSummary {
     pub gene_set: Option<(String, f64)>,
     /// The column of the sheet that its profile follows most, and the share of variance that this explains.
     pub follows: Option<(String, f64)>,
+    /// The value of that column whose samples have the highest mean, if it gives groups.
+    pub highest_in: Option<String>,
 }
 
 impl Heatmap {

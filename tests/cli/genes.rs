@@ -29,7 +29,11 @@ fn a_run_names_the_markers_and_modules_by_their_symbols_and_sets() {
     assert!(work.text("out/markers.tsv").starts_with("cluster\tgene\tsymbol\tlog2_fold_change\tauc\n1\t"));
     assert_eq!(work.column("out/heatmap.summary.tsv", "set"), ["induced", "repressed", "NA"]);
     assert_eq!(work.column("out/heatmap.summary.tsv", "follows"), ["treatment", "treatment", "batch"]);
-    assert_eq!(rows_of(&work, "out/group-markers.enrichment.tsv", ["group", "control"], "set")[0], "repressed");
+    assert_eq!(
+        rows_of(&work, "out/group-markers.enrichment.tsv", ["group", "control"], "set")[0],
+        "repressed"
+    );
+    assert_eq!(work.column("out/heatmap.summary.tsv", "highest_in"), ["treated", "control", "B"]);
     assert!(work.text("out/figures/heatmap.svg").contains("1: induced"));
     assert!(work.text("out/figures/heatmap.modules.svg").contains("Mean z-score"));
     assert!(work.text("out/figures/group-markers.svg").contains(">IND"));
@@ -73,7 +77,8 @@ fn a_batch_is_removed_from_the_fit_and_from_new_samples_of_known_batches() {
 #[test]
 fn a_batch_that_cannot_be_told_from_the_groups_is_refused_and_reported() {
     let work = Workspace::new();
-    let row = |at: usize| format!("s{:02},{},day{},plate{}\n", at + 1, ["ctl", "drug"][at % 2], at % 2, at % 4);
+    let row =
+        |at: usize| format!("s{:02},{},day{},plate{}\n", at + 1, ["ctl", "drug"][at % 2], at % 2, at % 4);
     work.write("sheet.csv", format!("sample,group,day,plate\n{}", (0..24).map(row).collect::<String>()));
     let command = ["pca", &test_data("expression/counts.tsv"), "--samples", "sheet.csv", "-o", "out"];
     for column in ["day", "plate"] {
@@ -81,20 +86,28 @@ fn a_batch_that_cannot_be_told_from_the_groups_is_refused_and_reported() {
         assert!(said.contains(&format!("`{column}` is confounded with `group`")), "{said}");
     }
     let said = work.run(&command);
-    assert!(said.contains("`group` and `day` are confounded") && said.contains("`plate` subdivides `group`"), "{said}");
+    assert!(
+        said.contains("`group` and `day` are confounded") && said.contains("`plate` subdivides `group`"),
+        "{said}"
+    );
 }
 
 #[test]
 fn removed_samples_are_as_if_they_had_never_been_there() {
     let work = Workspace::new();
     let counts = std::fs::read_to_string(test_data("expression/counts.tsv")).unwrap();
-    work.write("fewer.tsv", counts.lines().map(|line| line.rsplit_once('\t').unwrap().0.to_owned() + "\n").collect::<String>());
+    work.write(
+        "fewer.tsv",
+        counts.lines().map(|line| line.rsplit_once('\t').unwrap().0.to_owned() + "\n").collect::<String>(),
+    );
     work.write("last.txt", "s24\n");
     work.run(&["pca", "fewer.tsv", "-o", "fewer"]);
     on_counts(&work, 0, "pca", &["--remove", "last.txt"]);
     assert_eq!(work.text("out/pca.tsv"), work.text("fewer/pca.tsv"));
     assert_eq!(work.column("out/samples.tsv", "status")[22..], ["used", "left out by list"]);
-    assert!(on_counts(&work, 1, "pca", &["--keep", "last.txt", "--remove", "last.txt"]).contains("leaves none"));
+    assert!(
+        on_counts(&work, 1, "pca", &["--keep", "last.txt", "--remove", "last.txt"]).contains("leaves none")
+    );
 }
 
 #[test]
@@ -102,7 +115,18 @@ fn a_time_course_is_shown_in_order_of_time() {
     let work = Workspace::new();
     work.write("t.csv", "id,a,b,c,d,e\nx,1,2,3,4,0\ny,5,1,2,0,3\nz,2,2,7,1,1\n");
     work.write("sheet.csv", "sample,time\na,12h\nb,2 days\nc,untreated\nd,30min\ne,2h\n");
-    work.run(&["heatmap", "t.csv", "--sample-columns", "*", "--samples", "sheet.csv", "--order-by", "time", "-o", "out"]);
+    work.run(&[
+        "heatmap",
+        "t.csv",
+        "--sample-columns",
+        "*",
+        "--samples",
+        "sheet.csv",
+        "--order-by",
+        "time",
+        "-o",
+        "out",
+    ]);
     assert!(work.text("out/heatmap.cdt").starts_with("GID\tUNIQID\tNAME\tGWEIGHT\tc\td\te\ta\tb\nEWEIGHT"));
     assert!(!work.path("out/heatmap.atr").exists());
 }

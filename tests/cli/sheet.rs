@@ -110,7 +110,10 @@ fn every_column_of_the_results_passes_the_early_check_of_names() {
         for column in work.text("out/samples.tsv").lines().next().unwrap().split('\t') {
             let plan = work.command(&["plan", &input, "--color-by", column]).output().unwrap().stdout;
             let plan = String::from_utf8(plan).unwrap();
-            assert!(plan.contains("[stages.figures]") && !plan.contains("[stages.names]"), "RESULT_COLUMNS lacks {column}");
+            assert!(
+                plan.contains("[stages.figures]") && !plan.contains("[stages.names]"),
+                "RESULT_COLUMNS lacks {column}"
+            );
         }
     }
 }

@@ -157,7 +157,8 @@ fn a_panel_of_genes_that_all_respond_keeps_its_response() {
 fn salmons_estimates_are_counts_whatever_their_decimals() {
     let work = Workspace::new();
     for (name, reads) in [("a.sf", [1.5, 7.25, 3.5]), ("b.sf", [2.5, 6.75, 9.125])] {
-        let rows: String = reads.iter().zip(1..).map(|(reads, id)| format!("t{id}\t900\t700.5\t1.5\t{reads}\n")).collect();
+        let rows: String =
+            reads.iter().zip(1..).map(|(reads, id)| format!("t{id}\t900\t700.5\t1.5\t{reads}\n")).collect();
         work.write(name, format!("Name\tLength\tEffectiveLength\tTPM\tNumReads\n{rows}"));
     }
     assert!(work.run(&["pca", "a.sf", "b.sf", "-o", "out"]).contains("taken for read counts"));

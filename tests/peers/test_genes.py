@@ -48,6 +48,16 @@ def test_batch_removal_matches_limma_on_an_uneven_design_with_gaps(popscape, tmp
     assert np.allclose(ours, theirs, atol=1e-5, rtol=0, equal_nan=True)
 
 
+def test_removing_donors_from_paired_noise_leaves_no_structure(popscape, tmp_path):
+    rng, donor = np.random.default_rng(1), np.arange(12) // 2
+    write(tmp_path / "table.tsv", rng.normal(8, 0.3, (2000, 12)) + rng.normal(size=(2000, 6))[:, donor])
+    write_sheet(tmp_path / "sheet.tsv", donor=donor, arm=np.arange(12) % 2)
+    said = popscape(
+        "run", "table.tsv", "--samples", "sheet.tsv", "--batch", "donor", "--no-figures", "-o", "out"
+    )
+    assert "grouped by `arm`" in said and "No PC stands out" in said and "No module" in said
+
+
 def test_enrichment_matches_scipy_against_the_genes_that_were_tested(popscape, tmp_path, test_data):
     counts, rng = test_data / "expression/counts.tsv", np.random.default_rng(1)
     ids = read(counts).index

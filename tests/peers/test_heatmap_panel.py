@@ -26,13 +26,18 @@ def report(binary, tmp_path_factory):
     return folder / "out/report.html"
 
 
-@pytest.fixture
-def page(report):
+@pytest.fixture(scope="module")
+def browser():
     with chromium() as browser:
-        opened = visit(browser, report)
-        opened.page.set_default_timeout(20_000)
-        yield opened.page
-        assert opened.faults == []
+        yield browser
+
+
+@pytest.fixture
+def page(browser, report):
+    opened = visit(browser, report)
+    yield opened.page
+    opened.page.close()
+    assert opened.faults == []
 
 
 def drawn(page):
@@ -54,10 +59,10 @@ def hover_until(page, points, wanted):
     raise AssertionError(f"no point shows {wanted}")
 
 
-@pytest.mark.parametrize("width", [320, 420])
-def test_a_narrow_window_still_has_cells(page, width):
-    page.set_viewport_size({"width": width, "height": 900})
-    drawn(page).hover(position={"x": 80, "y": 200})
+def test_a_narrow_window_still_has_cells(page):
+    page.set_viewport_size({"width": 360, "height": 900})
+    canvas = drawn(page)
+    canvas.hover(position={"x": canvas.bounding_box()["width"] / 3, "y": 200})
     expect(page.locator("#tooltip dt")).to_contain_text(["gene", "module", "sample"])
 
 

@@ -120,14 +120,13 @@ fn tell(
     };
     let marked = (0..lists.len()).filter(|&group| !lists[group].is_empty());
     let described: Vec<String> = marked.clone().take(TOLD[0]).map(describe).collect();
-    let owner =
-        division.column().map_or_else(|| "cluster".to_owned(), |column| format!("group of `{column}`"));
+    let owner = division.column().map_or_else(|| "cluster".to_owned(), |column| format!("`{column}`"));
     let rest = if marked.count() > TOLD[0] {
         format!(" {}.tsv has the others.", context.name())
     } else {
         String::new()
     };
-    context.finding(format!("The leading markers of each {owner} are {}.{rest}", described.join("; ")));
+    context.finding(format!("Leading markers, by {owner}. {}.{rest}", described.join("; ")));
     context.method(
         format!(
             "The markers of each {} were ranked by their difference in mean from all other samples, weighted by the \

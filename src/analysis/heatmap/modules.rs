@@ -4,8 +4,10 @@ use crate::{
     Result,
     analysis::{genes::write_enrichment, pca::association_table},
     data::{
-        ModuleSummary, Sheet, Table,
-        stats::{ascending, distinct},
+        Groups, ModuleSummary, Sheet, Table,
+        labels::members,
+        pick,
+        stats::{ascending, distinct, mean},
         wording::{count, thousands},
     },
     method::{
@@ -41,7 +43,11 @@ pub(super) fn describe(
         context.table("association", &association_table(numbers, &fits))?;
     }
     for (module, summary) in summaries.iter_mut().enumerate() {
-        summary.follows = followed(&fits, module).first().map(|fit| (fit.column.clone(), fit.r2));
+        let Some((fit, sheet)) = followed(&fits, module).first().copied().zip(sheet) else { continue };
+        summary.follows = Some((fit.column.clone(), fit.r2));
+        let cells = fit.groups.and_then(|_| sheet.cells(&fit.column, &table.samples));
+        summary.highest_in =
+            cells.and_then(|cells| highest_group(&summary.profile, Groups::from_cells(&cells)));
     }
 
     let sizes = Table::default().counts("module", 1..=summaries.len()).counts("genes", modules.sizes.clone());
@@ -52,6 +58,12 @@ pub(super) fn describe(
     context.table("summary", &with_summaries(sizes, summaries))?;
     tell(clustered, summaries, context);
     Ok(())
+}
+
+fn highest_group(profile: &[f64], Groups { names, labels }: Groups) -> Option<String> {
+    let means: Vec<f64> =
+        members(&labels, names.len()).iter().map(|samples| mean(pick(profile, samples))).collect();
+    ascending(&means).last().map(|&group| names[group].clone())
 }
 
 /// The modules that are named after a gene set, from 0, the most significant first.
@@ -70,7 +82,9 @@ fn with_summaries(table: Table, summaries: &[ModuleSummary]) -> Table {
         };
     let table = with_pair(table, ["set", "fdr"], |summary| &summary.gene_set);
     let table = with_pair(table, ["follows", "r2"], |summary| &summary.follows);
-    table.text("leading_genes", summaries.iter().map(|summary| summary.leading_genes.join(",")))
+    table
+        .optional_text("highest_in", summaries.iter().map(|summary| summary.highest_in.as_ref()))
+        .text("leading_genes", summaries.iter().map(|summary| summary.leading_genes.join(",")))
 }
 
 fn tell(clustered: &Clustered, summaries: &[ModuleSummary], context: &mut Context) {
@@ -87,7 +101,7 @@ fn tell(clustered: &Clustered, summaries: &[ModuleSummary], context: &mut Contex
     for module in
         distinct(best_named(summaries).into_iter().chain(0..summaries.len())).0.into_iter().take(TOLD)
     {
-        let ModuleSummary { genes, leading_genes, gene_set, follows, .. } = &summaries[module];
+        let ModuleSummary { genes, leading_genes, gene_set, follows, highest_in, .. } = &summaries[module];
         let leading = leading_genes[..leading_genes.len().min(4)].join(", ");
         let mut text = format!("Module {} has {}, led by {leading}", module + 1, count(*genes, "gene"));
         if let Some((name, fdr)) = gene_set {
@@ -95,6 +109,9 @@ fn tell(clustered: &Clustered, summaries: &[ModuleSummary], context: &mut Contex
         }
         if let Some((column, r2)) = follows {
             text += &format!("; it follows `{column}` (r² = {r2:.2})");
+        }
+        if let Some(group) = highest_in {
+            text += &format!(" and is highest in {group}");
         }
         context.finding(text + ".");
     }
