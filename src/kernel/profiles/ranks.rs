@@ -59,8 +59,10 @@ vectorised! {
                 let mut y = own;
                 for gap in gaps {
                     keep_in_lanes();
-                    let signed = |a: f32, b: f32| if a > b { gap.weight } else if a < b { -gap.weight } else { 0.0 };
-                    y = y - own.zip(panel[gap.position], signed);
+                    // Two plain choices vectorise, where one among three values becomes branches.
+                    let (lacked, weight) = (panel[gap.position], gap.weight);
+                    let if_above = |a: f32, b: f32| if a > b { weight } else { 0.0 };
+                    y = y - own.zip(lacked, if_above) + lacked.zip(own, if_above);
                 }
                 let y = y.zip(y, unless_missing);
                 let weighted = y * term.weight;
