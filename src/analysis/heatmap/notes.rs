@@ -5,7 +5,10 @@ use crate::{
         Features,
         wording::{count, thousands},
     },
-    method::profiles::{Clustered, HeatmapLinkage, HeatmapParams, Values},
+    method::{
+        prepare::table::GeneCount,
+        profiles::{Clustered, HeatmapLinkage, HeatmapParams, Values},
+    },
     pipeline::Context,
 };
 
@@ -16,8 +19,16 @@ const BAR_JOSEPH: &str = "Bar-Joseph Z, Gifford DK, Jaakkola TS (2001). Fast opt
 
 pub(super) fn tell(params: &HeatmapParams, all: &Features, clustered: &Clustered, context: &mut Context) {
     let genes = clustered.table.genes.len();
+    let is_limited = params.gene_count(all) == GeneCount::Top(genes);
     let chosen = match all.genes.len() {
         all if all == genes => format!("all {}", count(all, "gene")),
+        all if !is_limited => {
+            format!(
+                "the {} of {} genes that have values in half the samples",
+                thousands(genes),
+                thousands(all)
+            )
+        }
         all => format!("the {} most variable of {} genes", thousands(genes), thousands(all)),
     };
     let form = match clustered.values {
@@ -27,15 +38,11 @@ pub(super) fn tell(params: &HeatmapParams, all: &Features, clustered: &Clustered
     };
     context.decision(format!("The heatmap has {chosen}{form}."), "--heatmap-genes, --heatmap-values");
 
-    let (modules, least) = (&clustered.modules.sizes, clustered.min_module_size);
-    context.finding(match modules[..] {
-        [] => format!("No module of {least} or more genes moves together beyond chance."),
-        _ => format!(
-            "{} of the genes fall into {}.",
-            thousands(modules.iter().sum()),
-            count(modules.len(), "module")
-        ),
-    });
+    let least = clustered.min_module_size;
+    if let rejected @ 1.. = clustered.modules.rejected {
+        let text = format!("Left out {} that outlying values alone could give.", count(rejected, "module"));
+        context.decision(text, "--unreplicated-modules");
+    }
 
     let linkage = match params.linkage {
         HeatmapLinkage::Average => "average",
@@ -51,10 +58,15 @@ pub(super) fn tell(params: &HeatmapParams, all: &Features, clustered: &Clustered
     let text = format!(
         "For the heatmap, {chosen}{form}{} were clustered by {} and the samples by {}, under {linkage} linkage \
          (Eisen et al. 1998){order}. Modules were the branches of at least {least} genes whose mean correlation \
-         exceeded chance.",
+         exceeded chance{}.",
         if form.is_empty() { "" } else { "," },
         params.distance.description(),
         params.sample_metric().description(),
+        if params.unreplicated_modules {
+            ""
+        } else {
+            ", and whose profiles fitted few genes once those were shuffled"
+        },
     );
     context.method(text, citations);
 }

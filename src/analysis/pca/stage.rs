@@ -86,11 +86,11 @@ impl Stage for PrincipalComponents {
         if self.loadings {
             let table = match matrix {
                 Matrix::Genotypes(genotypes) => tables::variant_loadings(&pca, genotypes.variants()),
-                Matrix::Table(table) => tables::gene_loadings(&pca, &table.genes),
+                Matrix::Table(table) => tables::gene_loadings(&pca, table),
             };
             context.table("loadings", &table)?;
         }
-        notes::tell(&pca, &self.params, matches!(matrix, Matrix::Genotypes(_)), context);
+        notes::tell(&pca, &self.params, matrix, context);
         Ok(Pcs(pca.embedding))
     }
 }

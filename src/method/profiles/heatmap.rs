@@ -2,16 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Metric, Modules, ProfileLinkage, Profiles, order::follow_ranks};
+use super::{Metric, ModuleRules, Modules, ProfileLinkage, Profiles, order::follow_ranks};
 use crate::{
     Error, Memory, Progress, Result,
-    data::{Dendrogram, Features, Heatmap, Leaves, Table},
+    data::{Dendrogram, Features, Heatmap, Leaves, ModuleSummary, Table, stats::ascending},
     method::{
         agglomerate::Linkage,
         prepare::table::{Adjustments, Centre, GeneCount, is_centred, most_variable},
     },
     params::{default_from_flags, require},
 };
+
+/// How many of a module's genes stand for it.
+const LEADING_GENES: usize = 10;
 
 /// How a table's genes and samples are clustered.
 #[derive(clap::Args, Serialize, Deserialize, Clone, Debug)]
@@ -37,7 +40,8 @@ pub struct HeatmapParams {
     /// The distance between clusters
     #[arg(id = "heatmap-linkage", long = "heatmap-linkage", value_name = "NAME", default_value = "average")]
     pub linkage: HeatmapLinkage,
-    /// How many of the most variable genes to cluster [default: 2000 of counts, else 10000]
+    /// How many of the most variable genes to cluster; `all` includes those that are mostly missing
+    /// [default: 2000 of counts, else 10000]
     #[arg(id = "heatmap-genes", long = "heatmap-genes", value_name = "all|N")]
     pub genes: Option<GeneCount>,
     /// What is clustered and drawn [default: centred, unless the values lie about zero already]
@@ -46,6 +50,9 @@ pub struct HeatmapParams {
     /// The fewest genes in a module [default: 1% of the genes, from 10 to 30]
     #[arg(long, value_name = "N")]
     pub min_module_size: Option<usize>,
+    /// Also keep the modules that outlying values could give, such as the genes that are high in one sample
+    #[arg(long)]
+    pub unreplicated_modules: bool,
 }
 default_from_flags!(HeatmapParams);
 
@@ -121,16 +128,24 @@ impl HeatmapParams {
         self.sample_distance.unwrap_or(self.distance)
     }
 
+    /// How many of a table's genes are clustered at most.
+    pub fn gene_count(&self, table: &Features) -> GeneCount {
+        self.genes.unwrap_or(GeneCount::Top(if table.counted { 2000 } else { 10_000 }))
+    }
+
     /// Chooses the genes, builds and orders both trees, and cuts the modules.
     pub fn cluster(&self, table: &Features, memory: Memory, progress: &dyn Progress) -> Result<Clustered> {
         self.check()?;
         if table.genes.len().min(table.samples.len()) < 2 {
             return Err(Error::Unsuitable("a heatmap needs at least two genes and two samples".into()));
         }
-        let count = self.genes.unwrap_or(GeneCount::Top(if table.counts.is_some() { 2000 } else { 10_000 }));
+        let count = self.gene_count(table);
         let by_default = || if is_centred(table) { Values::Unchanged } else { Values::Centred };
         let values = self.values.unwrap_or_else(by_default);
-        let mut table = table.select_genes(&most_variable(table, count));
+        // A gene with few values correlates with any other by chance, and so breaks up the modules.
+        let well_measured = most_variable(table, count, table.samples.len().div_ceil(2));
+        let chosen = if well_measured.len() >= 2 { well_measured } else { most_variable(table, count, 0) };
+        let mut table = table.select_genes(&chosen);
         values.apply(&mut table);
         let gene_ranks = given_ranks(&table.gene_annotations, "GORDER");
         let sample_ranks = given_ranks(&table.sample_annotations, "EORDER");
@@ -148,7 +163,12 @@ impl HeatmapParams {
         let is_free = gene_ranks.or(sample_ranks).is_none();
         let is_optimal = is_free && genes.items().max(samples.items()) <= Profiles::MAX_ORDERED;
         let min_module_size = self.min_module_size.unwrap_or((table.genes.len() / 100).clamp(10, 30));
-        let modules = profiles.modules(&genes, self.distance, min_module_size);
+        let rules = ModuleRules {
+            min_size: min_module_size,
+            checked: !self.unreplicated_modules,
+            removed_freedom: table.removed_freedom,
+        };
+        let modules = profiles.modules(&genes, self.distance, rules);
         Ok(Clustered { table, values, genes, samples, is_optimal, modules, min_module_size })
     }
 }
@@ -161,7 +181,8 @@ fn given_ranks(annotations: &Table, name: &str) -> Option<Vec<f64>> {
 }
 
 impl Values {
-    fn apply(self, table: &mut Features) {
+    /// Turns a table's values into these.
+    pub fn apply(self, table: &mut Features) {
         let centre_genes = (self != Self::Unchanged).then_some(Centre::Mean);
         let adjustments =
             Adjustments { centre_genes, scale_genes: self == Self::ZScores, ..Adjustments::default() };
@@ -189,8 +210,30 @@ impl Clustered {
             unit: unit.to_owned(),
             gene_tree: self.genes.to_tree(table.genes.clone(), Leaves::Genes),
             sample_tree: self.samples.to_tree(table.samples.clone(), Leaves::Samples),
+            sample_order: None,
             gene_labels: table.gene_labels(),
             modules: self.modules.labels.clone(),
+            module_summaries: self.module_summaries(),
         }
+    }
+
+    /// The genes of each module, those that fit its profile best first.
+    pub fn module_members(&self) -> Vec<Vec<usize>> {
+        let mut members = vec![Vec::new(); self.modules.sizes.len()];
+        for gene in ascending(&Vec::from_iter(self.modules.correlations.iter().map(|r| -r.abs()))) {
+            self.modules.labels[gene].inspect(|module| members[module - 1].push(gene));
+        }
+        members
+    }
+
+    fn module_summaries(&self) -> Vec<ModuleSummary> {
+        let symbols = self.table.gene_symbols();
+        let summary = |(genes, profile): (Vec<usize>, ndarray::ArrayView1<f64>)| ModuleSummary {
+            genes: genes.len(),
+            profile: profile.to_vec(),
+            leading_genes: genes.iter().take(LEADING_GENES).map(|&gene| symbols[gene].to_owned()).collect(),
+            ..ModuleSummary::default()
+        };
+        self.module_members().into_iter().zip(self.modules.profiles.rows()).map(summary).collect()
     }
 }

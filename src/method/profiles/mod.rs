@@ -12,18 +12,22 @@ mod order;
 mod outliers;
 mod profile_metric;
 mod rank;
+mod rank_panels;
+mod sample_order;
 mod shortlist;
+mod shuffle;
 mod som;
 #[cfg(test)]
 mod tests;
 
 pub use heatmap::{Clustered, HeatmapLinkage, HeatmapParams, Values};
 pub use metric::Metric;
-pub use modules::Modules;
+pub use modules::{ModuleRules, Modules};
 use ndarray::{Array2, ArrayView2};
 pub use outliers::Isolation;
 use profile_metric::ProfileMetric;
 use rayon::prelude::*;
+pub use sample_order::sample_order;
 pub use som::{Map, MapShape};
 
 use super::agglomerate::{self, Linkage, triangle::WORKING_SHARE};

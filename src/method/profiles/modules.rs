@@ -2,15 +2,27 @@
 //!
 //! A branch can be a module if its genes correlate more than the best of so many genes would by
 //! chance. From the leaves up, a branch takes the place of the modules in it if it adds genes that
-//! fit, or if the modules on its two sides have the same profile.
+//! fit, or if the modules on its two sides have the same profile. Last, `shuffle` checks each module.
 
 use ndarray::{Array1, Array2};
+use rayon::prelude::*;
 
-use super::{Metric, Profiles, metric::standardised, order::spans};
+use super::{Metric, Profiles, metric::standardised, order::spans, shuffle::beat_shuffling};
 use crate::data::{Dendrogram, labels::largest_first, pick};
 
 /// Modules whose mean profiles correlate this well are one.
 const SAME_PROFILE: f64 = 0.8;
+
+/// What a module must be.
+#[derive(Clone, Copy, Debug)]
+pub struct ModuleRules {
+    /// The fewest genes in one.
+    pub min_size: usize,
+    /// Whether those that heavy-tailed noise could give are left out.
+    pub checked: bool,
+    /// The degrees of freedom that went with batches. Genes correlate more by chance without them.
+    pub removed_freedom: usize,
+}
 
 /// Groups of genes that move together.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +35,8 @@ pub struct Modules {
     pub profiles: Array2<f64>,
     /// Each gene's correlation with its module's profile; NaN for a gene in none.
     pub correlations: Vec<f64>,
+    /// How many more were left out because noise could give them.
+    pub rejected: usize,
 }
 
 /// The sums that decide whether the genes under a node make a module.
@@ -38,13 +52,15 @@ struct Subtree {
 }
 
 impl Profiles {
-    /// The modules of at least `min_size` genes in their tree. Whatever metric built it, genes are
+    /// The modules in a tree of genes. Whatever metric built it, genes are
     /// judged by Pearson's correlation; for an absolute metric, with either sign.
-    pub fn modules(&self, tree: &Dendrogram, metric: Metric, min_size: usize) -> Modules {
+    pub fn modules(&self, tree: &Dendrogram, metric: Metric, rules: ModuleRules) -> Modules {
+        let ModuleRules { min_size, checked, removed_freedom } = rules;
         let items = self.len();
         let chance = Chance {
             genes: items as f64,
-            freedom: self.weights.iter().filter(|&&w| w > 0.0).count() as f64 - 2.0,
+            freedom: self.weights.iter().filter(|&&w| w > 0.0).count().saturating_sub(2 + removed_freedom)
+                as f64,
         };
         let mut branches: Vec<Option<Subtree>> = Vec::with_capacity(items);
         for (index, merge) in tree.merges.iter().enumerate() {
@@ -58,7 +74,17 @@ impl Profiles {
             branches.push(Some(left.join(right, items + index, min_size, &chance)));
         }
         let nodes = branches.pop().flatten().map_or_else(Vec::new, |root| root.modules);
-        self.describe(members(tree, nodes), metric)
+        let mut members = members(tree, nodes);
+        let found = members.len();
+        if checked && found > 0 {
+            let mut units = Array2::zeros(self.values.dim());
+            units.outer_iter_mut().into_par_iter().enumerate().for_each(|(gene, mut unit)| {
+                unit.zip_mut_with(&self.unit(gene), |to, &x| *to = x as f32);
+            });
+            let mut verdicts = beat_shuffling(units.view(), &members, metric.is_absolute()).into_iter();
+            members.retain(|_| verdicts.next() == Some(true));
+        }
+        Modules { rejected: found - members.len(), ..self.describe(members, metric) }
     }
 
     /// A gene's z-scores, scaled to length 1, with 0 where a cell is missing.
@@ -77,6 +103,7 @@ impl Profiles {
             sizes: members.iter().map(Vec::len).collect(),
             profiles: Array2::zeros((members.len(), self.weights.len())),
             correlations: vec![f64::NAN; self.len()],
+            rejected: 0,
         };
         let weights = Array1::from(self.weights.clone());
         let z_scale = (weights.sum() * (1.0 - 1.0 / weights.len() as f64)).sqrt();

@@ -95,6 +95,22 @@ proptest! {
     }
 
     #[test]
+    fn every_width_gives_the_rank_correlations_of_equal_weights(seed: u64, positions in 1..40_usize) {
+        let profiles = Profiles { weights: vec![1.0; positions], ..table(seed, (19, positions), 0.3, 0.25) };
+        for metric in [Metric::Spearman, Metric::Kendall] {
+            let mut prepared = profiles.prepare(metric);
+            prepared.retain(&Vec::from_iter(1..19));
+            for width in Width::available() {
+                prepared.width = width;
+                for (found, row) in prepared.all(profiles.row(0)).into_iter().zip(1..) {
+                    let expected = plain(metric, profiles.row(0), profiles.row(row), &profiles.weights);
+                    prop_assert!((f64::from(found) - expected).abs() < 1e-6);
+                }
+            }
+        }
+    }
+
+    #[test]
     fn the_matrix_has_the_defined_distances(seed: u64, metric in any_metric(), has_gaps: bool, positions in 1..9_usize) {
         let profiles = table(seed, (40, positions), if has_gaps { 0.3 } else { 0.0 }, 0.25);
         let distances = profiles.distances(metric, Memory::UNLIMITED, &Silent)?;
@@ -163,5 +179,10 @@ fn k_means_the_map_and_the_modules_find_planted_patterns() {
     assert!((0..60).all(|a| (0..60).all(|b| map.labels[a] != map.labels[b] || a % 3 == b % 3)));
     let tree = profiles.dendrogram(Metric::Pearson, Linkage::Average, Memory::UNLIMITED, &Silent).unwrap();
     let numbers: Vec<_> = planted.iter().map(|pattern| Some(pattern + 1)).collect();
-    assert_eq!(profiles.modules(&tree, Metric::Pearson, 10).labels, numbers);
+    assert_eq!(
+        profiles
+            .modules(&tree, Metric::Pearson, ModuleRules { min_size: 10, checked: true, removed_freedom: 0 })
+            .labels,
+        numbers
+    );
 }
