@@ -1,4 +1,4 @@
-"""Measures of a latent space, and a stepping-stone population to try them on."""
+"""Measures of a latent space, and populations to try them on."""
 
 import csv
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial import KDTree, procrustes
+from scipy.spatial.distance import pdist, squareform
 from simulate import Block
 
 Points = NDArray[np.float64]
@@ -17,14 +19,14 @@ def column(path: Path, name: str) -> list[str]:
         return [row[name] for row in csv.DictReader(lines, delimiter="\t")]
 
 
-def plane(path: Path, stem: str = "mean") -> Points:
-    """The first two axes of vae.tsv, or with the stem PC of pca.tsv."""
-    return np.array([column(path, f"{stem}1"), column(path, f"{stem}2")], dtype=float).T
+def plane(path: Path, stem: str = "mean", axes: int = 2) -> Points:
+    """The first axes of vae.tsv, or with the stem PC of pca.tsv."""
+    return np.array([column(path, f"{stem}{axis + 1}") for axis in range(axes)], dtype=float).T
 
 
 def populations(labels: Path, table: Path) -> list[str]:
-    """The `pop` of each sample of a table."""
-    known = dict(zip(column(labels, "sample"), column(labels, "pop"), strict=True))
+    """The label of each sample of a table, from the second column of `labels`."""
+    known = dict(line.split("\t")[:2] for line in labels.read_text().splitlines())
     return [known[sample] for sample in column(table, "sample")]
 
 
@@ -38,6 +40,24 @@ def accuracy(points: Points, labels: Sequence[object]) -> float:
 def agreement(first: Points, second: Points) -> float:
     """The Procrustes correlation."""
     return float(np.sqrt(1 - procrustes(first, second)[2]))
+
+
+def fidelity(first: Points, second: Points) -> float:
+    """The correlation between two sets of pairwise distances."""
+    return float(np.corrcoef(pdist(first), pdist(second))[0, 1])
+
+
+def gappiness(points: Points) -> float:
+    """How uneven the steps of the minimum spanning tree are, as their coefficient of variation."""
+    steps = minimum_spanning_tree(squareform(pdist(points))).data
+    return float(steps.std() / steps.mean())
+
+
+def drawn_from(frequencies: Points, rng: np.random.Generator) -> Iterator[Block]:
+    """Unlinked variants on 20 contigs, from each sample's own allele frequencies, as variants x samples."""
+    for contig, part in enumerate(np.array_split(frequencies, 20), 1):
+        alleles = rng.random((*part.shape, 2)) < part[..., None]
+        yield Block(str(contig), 10_000 * np.arange(1, len(part) + 1, dtype=np.int64), alleles.view(np.int8))
 
 
 def stepping_stones(side: int, per_deme: int, variants: int, fst: float, seed: int = 1) -> Iterator[Block]:

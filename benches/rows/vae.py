@@ -16,8 +16,8 @@ def vae(scratch: Path) -> Iterator[Row]:
     if installed("popvae.py"):
         theirs = measure(["popvae.py", "--infile", vcf, "--out", scratch / "popvae", "--seed", 1])
     for architecture, repeats, least, target in [
-        ("compact", 3, 0.77, "50x, under 300 MB"),
-        ("popvae", 1, 0.55, "10x"),
+        ("compact", 3, 0.77, "100x, under 300 MB"),
+        ("popvae", 1, 0.74, "10x"),
     ]:
         out = scratch / architecture
         ours = popscape("vae", vcf, "-o", out, "--architecture", architecture, repeats=repeats)

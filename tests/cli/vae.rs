@@ -93,6 +93,21 @@ fn one_population_has_no_structure_even_when_its_pcs_are_not_tested() {
 }
 
 #[test]
+fn two_held_out_samples_give_no_verdict_and_one_real_pc_is_drawn_as_it_is() {
+    let workspace = Workspace::new();
+    simulate(&workspace, 20, 2, 2);
+    let messages = workspace.run(&["vae", "in.vcf", "-o", "out", "--no-figures"]);
+    assert!(messages.contains("not tested for structure") && messages.contains("is linear"), "{messages}");
+    let ratios = [1, 2].map(|axis| {
+        let pcs = workspace.numbers("out/pca.tsv", &format!("PC{axis}"));
+        let means = workspace.numbers("out/vae.tsv", &format!("mean{axis}"));
+        means.iter().zip(&pcs).map(|(mean, pc)| mean * pc).sum::<f64>()
+            / pcs.iter().map(|pc| pc * pc).sum::<f64>()
+    });
+    assert!((ratios[0] / ratios[1] - 1.0).abs() < 0.05, "{ratios:?}");
+}
+
+#[test]
 fn generated_genotypes_have_the_frequencies_of_the_whole_or_of_one_cluster() {
     let workspace = Workspace::new();
     let frequencies = simulate(&workspace, 100, 2, 2);
@@ -143,7 +158,7 @@ fn popvae_takes_its_own_spellings_and_keeps_the_best_network() {
     let flags = "vae in.vcf -o out --no-figures --architecture popvae --max_epochs 30 --batch_size 8 --latent_dim 3 \
                  --patience 8 --search_network_sizes --depth_range 1,2 --width_range 20 --held-out held.txt";
     let messages = workspace.run(&flags.split(' ').collect::<Vec<_>>());
-    assert!(messages.contains("nobody") && messages.contains("4 held-out samples"), "{messages}");
+    assert!(messages.contains("nobody") && messages.contains("and it had 4"), "{messages}");
     assert_eq!(workspace.column("out/vae.tsv", "set")[6..9], ["training", "held_out", "training"]);
     assert!(workspace.numbers("out/vae.tsv", "sd3").iter().all(|&sd| sd > 0.0));
     assert!(purity(&workspace, "out/vae.tsv", "mean", 3) > 0.9);
@@ -164,7 +179,7 @@ fn an_autoencoder_has_no_spread_and_no_kl_term() {
 #[test]
 fn a_model_of_counts_separates_the_treatments_and_generates_counts() {
     let workspace = Workspace::new();
-    let messages = vae(&workspace, &test_data("expression/counts.tsv"), "fit", &[]);
+    let messages = vae(&workspace, &test_data("expression/counts.tsv"), "fit", &["--train-prop", "0.66"]);
     assert!(messages.contains("found structure"), "{messages}");
     assert!(String::from_utf8_lossy(&workspace.bytes("fit/model.safetensors")).contains("negative-binomial"));
     assert_eq!(purity(&workspace, "fit/vae.tsv", "mean", 2), 1.0);
@@ -195,9 +210,13 @@ fn six_samples_are_enough_and_five_are_refused() {
 fn bad_options_and_models_are_named() {
     let workspace = Workspace::new();
     let table = test_data("expression/ratios.pcl");
-    for [flag, value] in
-        [["--latent-dim", "0"], ["--train-prop", "1"], ["--batch-size", "2000"], ["--width", "0"]]
-    {
+    for [flag, value] in [
+        ["--latent-dim", "0"],
+        ["--train-prop", "1"],
+        ["--batch-size", "2000"],
+        ["--width", "0"],
+        ["--stress-weight", "inf"],
+    ] {
         assert!(workspace.exits(2, &["vae", &table, "-o", "out", flag, value]).contains(flag));
     }
     workspace.write("held.txt", "nobody\n");

@@ -18,7 +18,7 @@ use crate::{
 
 impl ModelPart for LatentSpace {
     fn archive(&self) -> Option<&Archive> {
-        Some(&self.0.model)
+        Some(&self.0.model).filter(|model| **model != Archive::default())
     }
 
     /// Even an encoder that reads no PCs takes its features from the PCA.

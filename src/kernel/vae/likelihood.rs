@@ -1,7 +1,7 @@
 //! Negative log-likelihoods and their gradients, less the terms that depend on the data alone.
 
 use super::LANES;
-use crate::kernel::simd::{exp, larger, ln, unless_missing, vectorised};
+use crate::kernel::simd::{exp, larger, ln, smaller, unless_missing, vectorised};
 
 /// A tile of observations, with the decoder's predictions for it.
 pub struct Tile<'a> {
@@ -91,6 +91,33 @@ vectorised! {
                 losses[lane] += 2.0 * ln(product[lane]) + linear[lane];
             }
         }
+    }
+
+    /// For each variant, the bias at which its frequency, averaged over some points by their `shares`, is
+    /// the one given. `predictors` has a row for each point, of logits without the bias.
+    pub fn intercepts(predictors: &[f32], shares: &[f32], frequencies: &[f32]) -> Vec<f32> {
+        let logit = |p: f32| ln(larger(p, 1e-5) / larger(1.0 - p, 1e-5));
+        let rows = || predictors.chunks_exact(frequencies.len()).zip(shares);
+        let mut bias: Vec<f32> = frequencies.iter().map(|&p| logit(p)).collect();
+        for (row, share) in rows() {
+            bias.iter_mut().zip(row).for_each(|(bias, predictor)| *bias -= share * predictor);
+        }
+        // Newton's method on the logit of the mean, which is nearly linear in the bias.
+        for _ in 0..4 {
+            let (mut means, mut slopes) = (vec![0.0; bias.len()], vec![1e-12; bias.len()]);
+            for (row, share) in rows() {
+                for (((mean, slope), bias), predictor) in means.iter_mut().zip(&mut slopes).zip(&bias).zip(row) {
+                    let p = 1.0 / (1.0 + exp(-bias - predictor));
+                    *mean += share * p;
+                    *slope += share * p * (1.0 - p);
+                }
+            }
+            for (((bias, &mean), slope), &wanted) in bias.iter_mut().zip(&means).zip(&slopes).zip(frequencies) {
+                let step = (logit(wanted) - logit(mean)) * mean * (1.0 - mean) / slope;
+                *bias += smaller(larger(step, -2.0), 2.0);
+            }
+        }
+        bias
     }
 
     /// Values as normal, with the predictor as their mean and the spread as their log variance.

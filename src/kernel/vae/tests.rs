@@ -68,6 +68,19 @@ proptest! {
     }
 
     #[test]
+    fn intercepts_give_the_frequencies(variants in vec(([5f32..11.0, 5f32..11.0, 5f32..11.0], 0f32..=1.0), 1..40)) {
+        let shares = [0.5, 0.3, 0.2];
+        let predictors: Vec<f32> = (0..3).flat_map(|point| variants.iter().map(move |(logits, _)| logits[point])).collect();
+        let frequencies: Vec<f32> = variants.iter().map(|&(_, frequency)| frequency).collect();
+        for width in Width::available() {
+            for ((logits, frequency), bias) in variants.iter().zip(intercepts(width, &predictors, &shares, &frequencies)) {
+                let mean: f32 = logits.iter().zip(shares).map(|(logit, share)| share / (1.0 + (-logit - bias).exp())).sum();
+                prop_assert!((mean - frequency).abs() < 1e-3, "{mean} {frequency}");
+            }
+        }
+    }
+
+    #[test]
     fn gaussian_is_the_normal_density(rows in cells(-5f32..5.0), spread in -3f32..3.0) {
         let variance = f64::from(spread).exp();
         check_likelihood(gaussian, &rows, spread, |mean, value| {
@@ -148,25 +161,24 @@ proptest! {
     }
 
     #[test]
-    fn pairs_match_brute_force_even_with_ties(points in vec([-6i8..6, -6i8..6], 4..90)) {
+    fn stress_forces_match_brute_force_even_where_points_coincide(points in vec([-4i8..4, -4i8..4, -4i8..4], 1..90)) {
+        // The points are the first two coordinates, and their targets the last two.
         let count = points.len();
-        let axes: Vec<f32> = (0..2).flat_map(|axis| points.iter().map(move |point| f32::from(point[axis]))).collect();
+        let all = Array2::from_shape_fn((3, count), |(axis, point)| f32::from(points[point][axis]));
+        let targets = all.slice(ndarray::s![1.., ..]);
+        let products = Vec::from_iter(targets.t().dot(&targets));
         let gap = |i: usize, j: usize, axis: usize| f64::from(points[i][axis] - points[j][axis]);
-        let products: Vec<f32> = (0..count * count).map(|k| (k / count, k % count)).map(|(i, j)| axes[i] * axes[j] + axes[count + i] * axes[count + j]).collect();
-        let squared = |i, j| gap(i, j, 0).powi(2) + gap(i, j, 1).powi(2);
+        let force = |i, j| match gap(i, j, 0).hypot(gap(i, j, 1)) {
+            0.0 => 0.0,
+            distance => (1.0 - gap(i, j, 1).hypot(gap(i, j, 2)) / distance) * gap(i, j, 1),
+        };
         for width in Width::available() {
-            let (found, mut forces) = (nearest(width, &products, count), vec![0.0; 2 * count]);
-            let sum = repulsion(width, &axes, count, &mut forces);
-            let mut expected_sum = 0.0;
+            let mut forces = vec![0.0; 2 * count];
+            stress_forces(width, &products, &all.as_slice().unwrap()[..2 * count], count, &mut forces);
             for i in 0..count {
-                let mut others: Vec<usize> = (0..count).filter(|&j| j != i).collect();
-                others.sort_by_key(|&j| squared(i, j) as u32);
-                prop_assert_eq!(&found[i], &others[..NEIGHBOURS]);
-                expected_sum += others.iter().map(|&j| 1.0 / (1.0 + squared(i, j))).sum::<f64>();
-                let force = others.iter().map(|&j| gap(i, j, 1) / (1.0 + squared(i, j)).powi(2)).sum();
-                prop_assert!(close(forces[count + i], force, 1e-5));
+                let expected: f64 = (0..count).map(|j| force(i, j)).sum();
+                prop_assert!((f64::from(forces[count + i]) - expected).abs() < 0.015 * count as f64);
             }
-            prop_assert!(close(sum, expected_sum, 1e-5));
         }
     }
 }

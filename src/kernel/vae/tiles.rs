@@ -24,11 +24,11 @@ vectorised! {
         for (vector, mut words) in words.as_chunks::<LANES>().0.iter().copied().enumerate() {
             for cells in rows[vector..].iter_mut().step_by(vectors) {
                 // The codes 0, 2 and 3 are the dosages 2, 1 and 0; the code 1 gets all the bits of NaN.
-                *cells = std::array::from_fn(|lane| {
+                *cells = Vector::from_fn(|lane| {
                     let code = (words[lane] & 3) as i32;
                     f32::from_bits(((3 - code).min(2) as f32).to_bits() | u32::from(code == 1).wrapping_neg())
-                });
-                words = std::array::from_fn(|lane| words[lane] >> 2);
+                }).0;
+                words.iter_mut().for_each(|word| *word >>= 2);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Judging trained models on the held-out samples.
 
 use ndarray::{Array1, Array2};
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::{
     Likelihood, Size,
@@ -32,12 +33,39 @@ pub struct Assessment {
     pub popvae_loss: Option<f64>,
 }
 
+/// What the held-out samples say about structure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The model predicts them better than one with no latent variable.
+    Structure,
+    /// It does not, and the PCA found nothing either.
+    NoStructure,
+    /// It does not, though the PCA found real axes.
+    Unconfirmed,
+    /// They are too few to say.
+    TooFew,
+}
+
 impl Assessment {
-    /// Whether the gain is beyond chance. Where the PCA has already found `real_pcs`, any gain
-    /// confirms them: a gain that comes from a few samples of a small group has a large error.
-    pub(super) fn finds_structure(&self, real_pcs: Option<usize>) -> bool {
-        let margin = if real_pcs.is_some_and(|real| real > 0) { 0.0 } else { 2.0 * self.standard_error };
-        self.gain > self.chance_gain + margin
+    /// With fewer held-out samples, a gain depends more on which were drawn than on the model.
+    pub const MIN_JUDGES: usize = 8;
+
+    /// Whether the gain passes a one-sided t test at the 2.5% level.
+    pub(super) fn is_beyond_chance(&self) -> bool {
+        let student = StudentsT::new(0.0, 1.0, (self.held_out - 1) as f64).expect("two or more are held out");
+        self.gain > self.chance_gain + student.inverse_cdf(0.975) * self.standard_error
+    }
+
+    /// Where the PCA has already found `real_pcs`, any gain confirms them: a gain that comes from a
+    /// few samples of a small group has a large error.
+    pub(super) fn verdict(&self, real_pcs: Option<usize>) -> Verdict {
+        match real_pcs {
+            _ if self.held_out < Self::MIN_JUDGES => Verdict::TooFew,
+            Some(1..) if self.gain > self.chance_gain => Verdict::Structure,
+            Some(1..) => Verdict::Unconfirmed,
+            _ if self.is_beyond_chance() => Verdict::Structure,
+            _ => Verdict::NoStructure,
+        }
     }
 }
 
@@ -89,6 +117,11 @@ impl<'a> Assessor<'a> {
         calibrated.calibrate(|output| losses(output).sum());
         let baseline_losses = losses(&mut calibrated);
         Self { baseline, baseline_losses, target, split }
+    }
+
+    /// The mean loss of the held-out samples.
+    pub fn baseline_loss(&self) -> f64 {
+        mean(self.baseline_losses.iter().copied())
     }
 
     pub fn candidate(

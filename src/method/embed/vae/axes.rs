@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use super::Matrix;
 use crate::{
     Error, Memory, Progress, Result,
-    data::{Embedding, Features, Kinship, pick},
+    data::{Embedding, Features, Kinship, pick, stats::mean},
     kernel::linalg::{product, solve_positive},
     method::embed::pca::{PcaModel, PcaParams},
 };
@@ -27,13 +27,22 @@ pub(super) struct Axes {
 }
 
 impl Axes {
-    /// Takes twice the real PCs and two more: those just below the test's reach still tell close
-    /// populations apart, and their low reliability keeps their noise small.
-    pub fn choose(pca: &Embedding, matrix: Matrix, training: usize, latent: usize) -> Self {
+    /// How many PCs a network reads: twice the real ones and two more. Those just below the test's
+    /// reach still tell close populations apart, and their low reliability keeps their noise small.
+    pub fn for_network(pca: &Embedding) -> usize {
+        pca.informative.map_or(UNTESTED, |real| 2 * real + 2).min(pca.fitted.len() / 4)
+    }
+
+    /// How many PCs it takes to have `latent` that rest on no one region.
+    pub fn for_linear(pca: &Embedding, latent: usize) -> usize {
+        (0..).filter(|pc| !pca.regional.contains(pc)).nth(latent - 1).map_or(latent, |last| last + 1)
+    }
+
+    /// The `wanted` leading PCs, or as many as there are.
+    pub fn leading(wanted: usize, pca: &Embedding, matrix: Matrix, training: usize) -> Self {
         let (samples, features) = (pca.fitted.len(), matrix.features());
         let fractions = &pca.variance_fractions;
         let most = if fractions.len() == features { features } else { (fractions.len() - 1).max(1) };
-        let wanted = pca.informative.map_or(UNTESTED, |real| 2 * real + 2).min(samples / 4).max(latent);
         let count = wanted.min(most).min(training - 2);
 
         // The optimal shrinker of Gavish and Donoho (2017), with the next PC as the noise's upper edge.
@@ -52,7 +61,7 @@ impl Axes {
         Self {
             centres: scores.sum_axis(Axis(0)) / samples as f64,
             sds: scores.std_axis(Axis(0), 0.0),
-            precisions: &fractions * reliabilities.pow2() / noise,
+            precisions: &fractions * &reliabilities / noise,
             reliabilities,
         }
     }
@@ -62,8 +71,26 @@ impl Axes {
     }
 
     /// What the encoder multiplies each standardised PC by: 1 for the most reliable, less for others.
-    pub fn gains(&self) -> Array1<f64> {
-        (&self.reliabilities / self.reliabilities.fold(0.0, |most, share| share.max(most))).sqrt()
+    /// The latent means start at the first `latent`, which therefore have their [`lengths`](Self::lengths).
+    pub fn gains(&self, latent: usize) -> Array1<f64> {
+        let mut gains =
+            (&self.reliabilities / self.reliabilities.fold(0.0, |most, share| share.max(most))).sqrt();
+        let leading = s![..latent.min(self.len())];
+        gains.slice_mut(leading).assign(&self.lengths(latent).slice(leading));
+        gains
+    }
+
+    /// What each standardised PC is multiplied by for distances: its own spread or, where the PCs must
+    /// compete for fewer axes, that of its signal. The `latent` widest have a mean variance of 1, as the
+    /// prior's axes do.
+    pub fn lengths(&self, latent: usize) -> Array1<f64> {
+        let mut variances = self.sds.pow2();
+        if self.len() > latent {
+            variances *= &self.reliabilities;
+        }
+        let mut widest = variances.to_vec();
+        widest.sort_by(|a, b| b.total_cmp(a));
+        (variances / mean(widest.into_iter().take(latent))).sqrt()
     }
 
     /// The standardised scores of `samples`.

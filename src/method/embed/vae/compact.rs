@@ -1,8 +1,8 @@
 //! The compact architecture: PCs in, and a decoder that narrows to as many units before the data.
 //!
-//! Training has two phases. The first scores those units against the PCs themselves, which is the
-//! data's likelihood to second order at a thousandth of the cost. The second puts the data's own
-//! likelihood in its place.
+//! The networks are trained with those units scored against the PCs themselves, which is the data's
+//! likelihood to second order at a thousandth of the cost. The last layer, from the units to the data,
+//! is then a regression for each variant or gene, and does not move the map.
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
@@ -10,35 +10,26 @@ use super::{
     Job, Size,
     assess::{Assessor, Candidate},
     axes::{self, Axes},
-    layout::LayoutLoss,
     likelihood::Target,
-    model::{Autoencoder, Front, Head, Scored},
-    network::{Random, Stack, Weights, product},
+    model::{Autoencoder, Front, Head, Scored, Steps},
+    network::{Random, Stack, Weights},
     saved::{Encoder, InputLayer},
     split::Split,
+    stress::Stress,
     train::{Pace, Schedule, train},
 };
-use crate::{Error, Result, data::Embedding, kernel::vae::AdamStep, method::embed::pca::PcaModel};
+use crate::{Error, Result, data::Embedding, method::embed::pca::PcaModel};
 
 /// More samples than these add time and memory, and nothing to so small a network. All are placed.
 const MAX_TRAINING: usize = 20_000;
 const MAX_HELD_OUT: usize = 1024;
 
-/// A stretch of training on the PCs.
-#[derive(Clone, Copy)]
-struct Stretch {
-    steps: usize,
-    /// The weight of the pull towards the anchors, beside 1 for the neighbours.
-    pull: f32,
-    /// How much of the later PCs the anchors take in.
-    offset: f32,
-}
-
-/// Groups that the leading PCs lay on top of each other would part in a direction left to chance. A
-/// strong pull towards anchors that differ on later PCs settles it first.
-const STRETCHES: [Stretch; 2] =
-    [Stretch { steps: 300, pull: 1.5, offset: 0.5 }, Stretch { steps: 1200, pull: 0.2, offset: 0.1 }];
+const STEPS_ON_PCS: usize = 1500;
 const STEPS_ON_DATA: usize = 200;
+/// How much steeper than usual the decoder's first units start. A population takes up a tenth of the
+/// map or less, and units that bend on the scale of the whole are slow to learn what lies within it.
+const STEEPNESS: f32 = 10.0;
+const LINEAR: Size = Size { depth: 0, width: 0 };
 
 /// A Gaussian likelihood for the standardised PCs.
 struct Scores<'a> {
@@ -47,7 +38,7 @@ struct Scores<'a> {
 }
 
 impl Head for Scores<'_> {
-    fn score(&mut self, units: ArrayView2<f32>, samples: &[usize], _: Option<AdamStep>) -> Scored {
+    fn score(&mut self, units: ArrayView2<f32>, samples: &[usize], _: Option<Steps>) -> Scored {
         let errors = &units - self.scores.select(Axis(0), samples);
         let gradient = &errors * &self.precisions;
         let losses = (errors * &gradient).sum_axis(Axis(1)).iter().map(|&sum| f64::from(0.5 * sum)).collect();
@@ -65,92 +56,99 @@ struct Compact<'a> {
     split: &'a Split,
     assessor: Assessor<'a>,
     axes: Axes,
-    scores: Array2<f32>,
-    inputs: Array2<f32>,
+    /// Samples × standardised PCs.
+    scores: Array2<f64>,
+    /// The same, with nothing of the held-out samples in the training samples' rows.
+    refitted: Array2<f64>,
 }
 
 /// Trains a compact model of each size, and gives the best.
 pub(super) fn fit(job: &Job, split: &Split, random: &Random) -> Result<Candidate> {
     let pca = job.pca.ok_or_else(|| Error::Usage("the compact VAE needs PCs as an input".into()))?;
+    let (for_network, for_linear) = (Axes::for_network(pca), Axes::for_linear(pca, job.params.latent_dim));
+    let linear = || fit_on(for_linear, vec![LINEAR], job, pca, split, random);
+    // Where the latent space has room for every real PC, a network could add only noise to them.
+    let has_room = pca.informative.unwrap_or(for_network).min(for_network) <= for_linear;
+    if pca.informative == Some(0) || has_room && !job.params.names_a_size() {
+        return linear();
+    }
+    let best = fit_on(for_network.max(for_linear), job.params.sizes(), job, pca, split, random)?;
+    if pca.informative.is_some() || best.assessment.is_beyond_chance() {
+        return Ok(best);
+    }
+    // Untested PCs may all be noise. A linear map of noise is one cloud, which a network could tear.
+    let linear = linear()?;
+    Ok(Candidate { tried: [best.tried, linear.tried].concat(), ..linear })
+}
+
+/// The best of the models of these `sizes` that read so many `pcs`.
+fn fit_on(
+    pcs: usize,
+    sizes: Vec<Size>,
+    job: &Job,
+    pca: &Embedding,
+    split: &Split,
+    random: &Random,
+) -> Result<Candidate> {
     let (samples, split) = split.gathered(MAX_TRAINING, MAX_HELD_OUT);
     let training = &samples[..split.training.len()];
-    let axes = Axes::choose(pca, job.matrix, training.len(), job.params.latent_dim);
+    let axes = Axes::leading(pcs, pca, job.matrix, training.len());
     job.require_memory(samples.len(), axes.len())?;
 
-    let mut scores = axes.scores(pca, &samples);
-    let mut of_training = scores.slice_mut(s![..training.len(), ..]);
+    let scores = axes.scores(pca, &samples);
+    let mut refitted = scores.clone();
+    let mut of_training = refitted.slice_mut(s![..training.len(), ..]);
     let means = (job.seed, job.memory, job.progress);
     of_training.assign(&axes::without_held_out(of_training.view(), job.matrix, pca, training, means)?);
     let target = Target::new(job.matrix, &samples, &split.training);
-    let compact = Compact {
-        job,
-        pca,
-        split: &split,
-        assessor: Assessor::new(&target, &split),
-        inputs: (&scores * &axes.gains()).mapv(|x| x as f32),
-        scores: scores.mapv(|x| x as f32),
-        axes,
-    };
-    let mut tried = Vec::new();
-    if pca.informative != Some(0) {
-        let best = Candidate::best(job.params.sizes(), |size| compact.train(size, random.clone()))?;
-        if best.assessment.finds_structure(pca.informative) {
-            return Ok(best);
-        }
-        tried = best.tried;
-    }
-    // A linear map of noise is one cloud. A network, and still more its neighbour term, could tear it.
-    let linear = compact.train(Size { depth: 0, width: 0 }, random.clone())?;
-    Ok(Candidate { tried: [tried, linear.tried].concat(), ..linear })
+    let assessor = Assessor::new(&target, &split);
+    let compact = Compact { job, pca, split: &split, assessor, axes, scores, refitted };
+    Candidate::best(sizes, |size| compact.train(size, random.clone()))
 }
 
 impl Compact<'_> {
     fn train(&self, size: Size, mut random: Random) -> Result<Candidate> {
-        let mut model = self.untrained(size, &mut random);
+        let Job { params, progress, .. } = *self.job;
+        let single = |values: Array2<f64>| values.mapv(|x| x as f32);
+        let (gains, lengths) = (self.axes.gains(params.latent_dim), self.axes.lengths(params.latent_dim));
+        let [inputs, refitted] = [&self.scores, &self.refitted].map(|scores| single(scores * &gains));
+        let (scores, targets) = (single(self.scores.clone()), single(&self.scores * &lengths));
+        let (encoder, decoder) = self.untrained(size, &mut random);
+        let stress = Some(Stress { targets: targets.view(), weight: params.stress_weight as f32 });
+        let mut model =
+            Autoencoder { front: Front::Axes(inputs.view()), encoder, decoder, variational: true, stress };
+
         let precisions = self.axes.precisions.mapv(|x| x as f32);
-        let mut scores = Scores { scores: self.scores.view(), precisions };
-        for stretch in STRETCHES {
-            model.layout = Some(self.layout(size, stretch));
-            train(
-                &mut model,
-                &mut scores,
-                self.split,
-                &self.schedule(stretch.steps),
-                &mut random,
-                self.job.progress,
-            )?;
-        }
+        let mut scores = Scores { scores: scores.view(), precisions };
+        let network_rate = params.learning_rate.or(Some(0.008));
+        let schedule = Schedule { network_rate, ..self.schedule(STEPS_ON_PCS) };
+        train(&mut model, &mut scores, self.split, &schedule, &mut random, progress)?;
 
+        model.front = Front::Axes(refitted.view());
         let mut output = self.assessor.baseline.widened(self.axes.len(), self.ridge()?);
-        let usual = self.schedule(STEPS_ON_DATA);
-        let schedule = Schedule {
-            epochs: usual.epochs.min(self.job.params.max_epochs),
-            // At a higher rate the decoder inflates its units to evade the ridge, and overfits.
-            network_rate: usual.network_rate / 200.0,
-            // The weights that are to be reached grow with the strength of the structure.
-            head_rate: usual.network_rate * 25.0 * self.pca.variance_fractions[0].sqrt(),
-            pace: Pace::Fixed { warm_up: 0.5 },
-            ..usual
-        };
-        let trained = train(&mut model, &mut output, self.split, &schedule, &mut random, self.job.progress)?;
+        let mut schedule = self.schedule(STEPS_ON_DATA);
+        schedule.epochs = schedule.epochs.min(params.max_epochs);
+        // The weights that are to be reached grow with the strength of the structure.
+        schedule.head_rate = 0.1 * self.pca.variance_fractions[0].sqrt();
+        let trained = train(&mut model, &mut output, self.split, &schedule, &mut random, progress)?;
 
-        let scales = self.axes.gains() / &self.axes.sds;
+        let scales = gains / &self.axes.sds;
         let entrance = InputLayer::Axes { centres: self.axes.centres.clone(), scales };
         let encoder = Encoder { entrance, stack: model.encoder.clone() };
         let posterior = encoder.posterior(self.pca.coordinates.view())?;
         Ok(self.assessor.candidate(size, model, output, trained, encoder, posterior))
     }
 
-    /// At least so many steps, and more where they would make few epochs.
+    /// At least so many steps, and more where they would make few epochs. The rates are left to be set.
     fn schedule(&self, steps: usize) -> Schedule {
         let (params, training) = (self.job.params, self.split.training.len());
         let batch = params.batch_size.unwrap_or((training / 4).clamp(16, 256));
         Schedule {
             epochs: steps.div_ceil(training.div_ceil(batch)).max(steps / 50),
             batch,
-            network_rate: params.learning_rate.unwrap_or(0.004),
+            network_rate: None,
             head_rate: 0.0,
-            pace: Pace::Fixed { warm_up: 50.0 / steps as f64 },
+            pace: Pace::Fixed,
         }
     }
 
@@ -164,37 +162,22 @@ impl Compact<'_> {
         Ok(self.axes.reliabilities.iter().enumerate().map(precision).collect())
     }
 
-    fn layout(&self, size: Size, Stretch { pull, offset, .. }: Stretch) -> LayoutLoss {
-        let (latent, sds, linear) = (self.job.params.latent_dim, &self.axes.sds, size.depth == 0);
-        let share = |(pc, axis): (usize, usize)| match pc {
-            _ if pc == axis => 1.0,
-            _ if pc % latent == axis && !linear => offset * (sds[pc] / sds[latent]) as f32,
-            _ => 0.0,
-        };
-        let metric = (sds / sds[0] * self.axes.gains().sqrt()).mapv(|x| x as f32);
-        LayoutLoss {
-            points: (!linear).then(|| &self.scores * &metric),
-            anchors: product(self.inputs.view(), Array2::from_shape_fn((sds.len(), latent), share).view()),
-            pull,
-            // What the PCs can explain, so that the balance holds for any amount of data.
-            weight: (self.axes.precisions.sum() / 2.0).max(1.0) as f32,
-        }
-    }
-
-    fn untrained(&self, size: Size, random: &mut Random) -> Autoencoder<'_> {
+    /// An encoder and a decoder.
+    fn untrained(&self, size: Size, random: &mut Random) -> (Stack, Stack) {
         let (axes, latent) = (self.axes.len(), self.job.params.latent_dim);
         let hidden = vec![size.width; size.depth];
         let mut encoder = Stack::new(&[&[axes], &hidden[..], &[2 * latent]].concat(), false, random);
-        let decoder = Stack::new(&[&[latent], &hidden[..], &[axes]].concat(), false, random);
+        let mut decoder = Stack::new(&[&[latent], &hidden[..], &[axes]].concat(), false, random);
         // Narrow posteriors at first let the decoder see where the samples are.
-        let log_variance = if size.depth > 0 { -4.0 } else { -1.0 };
+        let log_variance = if size == LINEAR { -1.0 } else { -4.0 };
         encoder.layers[size.depth].bias.values.slice_mut(s![.., latent..]).fill(log_variance);
-        Autoencoder {
-            front: Front::Axes(self.inputs.view()),
-            encoder,
-            decoder,
-            variational: true,
-            layout: None,
+        if size != LINEAR {
+            // Random biases spread the units' bends over the map.
+            let first = &mut decoder.layers[0];
+            first.bias = Weights::random(1, size.width, 3, random);
+            first.bias.values *= STEEPNESS;
+            first.weights.values *= STEEPNESS;
         }
+        (encoder, decoder)
     }
 }

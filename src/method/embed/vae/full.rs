@@ -47,9 +47,9 @@ pub(super) fn fit(job: &Job, split: &Split, random: &Random) -> Result<Candidate
     let schedule = Schedule {
         epochs: job.params.max_epochs,
         batch: job.params.batch_size.unwrap_or(32),
-        network_rate: rate,
+        network_rate: Some(rate),
         head_rate: rate,
-        pace: Pace::Patient { patience: job.params.patience },
+        pace: Pace::Patient { patience: job.params.patience, baseline: assessor.baseline_loss() },
     };
     Candidate::best(job.params.sizes(), |size| {
         let mut random = random.clone();
@@ -80,7 +80,7 @@ fn untrained<'a>(
         encoder,
         decoder: Stack::new(&[&[latent], &hidden[..]].concat(), true, random),
         variational: job.params.architecture != Architecture::Autoencoder,
-        layout: None,
+        stress: None,
     }
 }
 

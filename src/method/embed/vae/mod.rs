@@ -1,8 +1,8 @@
 //! Variational autoencoders of genotypes or of a table.
 //!
 //! `model` has the loss and its gradient, and `train` the loop that lowers it. `compact` and `full`
-//! put the architectures together from `network`, `input`, `output` and `layout`. `assess` measures
-//! a model on held-out samples, `saved` keeps it, and `generate` draws from it.
+//! put the architectures together from `network`, `input`, `output` and `stress`. `assess` measures
+//! a model on held-out samples, `privacy` and `saved` keep it, and `generate` draws from it.
 
 mod assess;
 mod axes;
@@ -10,7 +10,6 @@ mod compact;
 mod full;
 mod generate;
 mod input;
-mod layout;
 mod likelihood;
 mod model;
 mod network;
@@ -18,8 +17,10 @@ mod observed;
 mod output;
 mod params;
 mod prior;
+mod privacy;
 mod saved;
 mod split;
+mod stress;
 mod train;
 
 use std::borrow::Cow::Borrowed;
@@ -27,15 +28,16 @@ use std::borrow::Cow::Borrowed;
 use ndarray::Array2;
 use rand::SeedableRng;
 
+use self::{assess::Candidate, network::Random, prior::Prior, split::Split};
 pub use self::{
-    assess::Assessment,
+    assess::{Assessment, Verdict},
     generate::{Drawn, GenerateParams, Generated},
     likelihood::Likelihood,
     params::{Architecture, Size, VaeParams},
+    privacy::Safeguard,
     saved::Encoder,
     train::Epoch,
 };
-use self::{assess::Candidate, network::Random, prior::Prior, split::Split};
 use crate::{
     Error, Memory, Progress, Result,
     data::{Archive, Embedding, Features, Genotypes, Kinship, Space},
@@ -136,6 +138,10 @@ pub struct Vae {
     pub kept_epoch: usize,
     /// How it does on the held-out samples.
     pub assessment: Assessment,
+    /// What that shows.
+    pub verdict: Verdict,
+    /// What was done to the saved model for the samples' privacy.
+    pub safeguard: Option<Safeguard>,
     /// Each network that was tried, and how it did.
     pub tried: Vec<(Size, Assessment)>,
 }
@@ -160,7 +166,7 @@ impl Job<'_> {
             (None, _) => (0..samples.len()).collect(),
         };
         let split = Split::new(&fitted, self.params.train_prop, self.held_out, &mut random)?;
-        let Candidate { size, encoder, decoder, posterior, trained, assessment, tried } =
+        let Candidate { size, mut encoder, mut decoder, posterior, trained, assessment, tried } =
             match self.params.architecture {
                 Architecture::Compact => compact::fit(self, &split, &random)?,
                 Architecture::Popvae | Architecture::Autoencoder => full::fit(self, &split, &random)?,
@@ -175,18 +181,33 @@ impl Job<'_> {
         let (likelihood, pcs) =
             (decoder.likelihood, encoder.projection().is_none().then(|| encoder.inputs()));
         let coordinates = posterior.means.mapv(f64::from);
+        let prior = Prior::fit(coordinates.view(), sds.view());
+        let safeguard = match self.matrix {
+            Matrix::Genotypes(..) => {
+                privacy::guard(&mut encoder, &mut decoder, &prior, &split, self.pca.map(|pca| &pca.model))?
+            }
+            Matrix::Table(_) => None,
+        };
         let mut model = Archive::default();
-        Prior::fit(coordinates.view(), sds.view()).save(&mut model);
-        encoder.save(&mut model);
-        decoder.save(&mut model);
+        if safeguard != Some(Safeguard::Unsaved) {
+            prior.save(&mut model);
+            encoder.save(&mut model);
+            decoder.save(&mut model);
+        }
         let latent = self.params.latent_dim;
-        let structured = assessment.finds_structure(self.pca.and_then(|pca| pca.informative));
+        let real_pcs = self.pca.and_then(|pca| pca.informative);
+        let verdict = assessment.verdict(real_pcs);
+        let informative = match verdict {
+            Verdict::Structure => Some(latent),
+            Verdict::NoStructure => Some(0),
+            Verdict::TooFew | Verdict::Unconfirmed => real_pcs.map(|real| real.min(1) * latent),
+        };
         let embedding = Embedding {
             space: SPACE,
             samples: samples.to_vec(),
             coordinates,
             shown: latent,
-            informative: Some(if structured { latent } else { 0 }),
+            informative,
             fitted,
             regional: Vec::new(),
             regional_features: Vec::new(),
@@ -194,7 +215,20 @@ impl Job<'_> {
             model,
         };
         let (history, kept_epoch) = (trained.history, trained.kept + 1);
-        Ok(Vae { embedding, sds, held_out, likelihood, size, pcs, history, kept_epoch, assessment, tried })
+        Ok(Vae {
+            embedding,
+            sds,
+            held_out,
+            likelihood,
+            size,
+            pcs,
+            history,
+            kept_epoch,
+            assessment,
+            verdict,
+            safeguard,
+            tried,
+        })
     }
 
     /// Checks that there is room for a copy of `samples` samples, and for `units` weights a feature.

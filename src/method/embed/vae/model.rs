@@ -9,15 +9,15 @@ use rand_distr::StandardNormal;
 
 use super::{
     input::WideInput,
-    layout::LayoutLoss,
     network::{Activations, Random, Stack, Weights},
+    stress::Stress,
 };
 use crate::kernel::vae::AdamStep;
 
 /// What scores the decoder's units against the data.
 pub(super) trait Head: Send {
-    /// Scores `units`, one row for each of `samples`. With a step, it also trains its own weights.
-    fn score(&mut self, units: ArrayView2<f32>, samples: &[usize], step: Option<AdamStep>) -> Scored;
+    /// Scores `units`, one row for each of `samples`. With `steps`, it also trains its own weights.
+    fn score(&mut self, units: ArrayView2<f32>, samples: &[usize], steps: Option<Steps>) -> Scored;
 
     fn weights(&mut self) -> Vec<&mut Weights>;
 }
@@ -25,7 +25,7 @@ pub(super) trait Head: Send {
 pub(super) struct Scored {
     /// Each sample's negative log-likelihood.
     pub losses: Vec<f64>,
-    /// The gradient of their sum for the units, if a step was taken.
+    /// The gradient of their sum for the units, if the networks are to take a step.
     pub gradient: Array2<f32>,
 }
 
@@ -79,7 +79,8 @@ pub(super) struct Losses {
 /// The optimiser's steps for the two networks, and for the layer that meets the data.
 #[derive(Clone, Copy)]
 pub(super) struct Steps {
-    pub networks: AdamStep,
+    /// `None` leaves the networks as they are.
+    pub networks: Option<AdamStep>,
     pub head: AdamStep,
 }
 
@@ -90,7 +91,7 @@ pub(super) struct Autoencoder<'a> {
     /// Whether it samples and pays the KL term.
     pub variational: bool,
     /// A further term on the means, in training only.
-    pub layout: Option<LayoutLoss>,
+    pub stress: Option<Stress<'a>>,
 }
 
 impl Autoencoder<'_> {
@@ -116,21 +117,21 @@ impl Autoencoder<'_> {
             true => (posterior.noise(random), posterior.divergences()),
             false => (Array2::zeros(posterior.means.dim()), vec![0.0; samples.len()]),
         };
+        let step = steps.and_then(|steps| steps.networks);
         let reconstruct = || {
             let decoded = self.decoder.forward(&posterior.means + &noise);
-            let Scored { losses, gradient } =
-                head.score(decoded.output(), samples, steps.map(|steps| steps.head));
-            (losses, steps.map(|steps| self.decoder.backward(&decoded, gradient, steps.networks)))
+            let Scored { losses, gradient } = head.score(decoded.output(), samples, steps);
+            (losses, step.map(|step| self.decoder.backward(&decoded, gradient, step)))
         };
-        let lay_out =
-            || steps.and(self.layout.as_ref()).map(|layout| layout.gradient(samples, &posterior.means));
-        let ((reconstruction, for_latent), for_layout) = rayon::join(reconstruct, lay_out);
+        let stress =
+            || step.and(self.stress.as_ref()).map(|stress| stress.gradient(samples, &posterior.means));
+        let ((reconstruction, for_latent), for_stress) = rayon::join(reconstruct, stress);
 
-        if let (Some(Steps { networks, .. }), Some(for_latent)) = (steps, for_latent) {
-            let gradient = self.encoder_gradient(&posterior, &noise, &for_latent, for_layout);
-            let gradient = self.encoder.backward(&encoded, gradient, networks);
+        if let (Some(step), Some(for_latent)) = (step, for_latent) {
+            let gradient = self.encoder_gradient(&posterior, &noise, &for_latent, for_stress);
+            let gradient = self.encoder.backward(&encoded, gradient, step);
             if let Front::Wide(layer) = &mut self.front {
-                layer.backward(samples, encoded.input(), gradient, networks);
+                layer.backward(samples, encoded.input(), gradient, step);
             }
         }
         Losses { reconstruction, divergence }
@@ -142,14 +143,14 @@ impl Autoencoder<'_> {
         posterior: &Posterior,
         noise: &Array2<f32>,
         for_latent: &Array2<f32>,
-        for_layout: Option<Array2<f32>>,
+        for_stress: Option<Array2<f32>>,
     ) -> Array2<f32> {
         let (samples, latent) = noise.dim();
         let mut gradient = Array2::zeros((samples, 2 * latent));
         let (mut for_means, mut for_variances) = gradient.view_mut().split_at(Axis(1), latent);
         for_means += for_latent;
-        if let Some(for_layout) = for_layout {
-            for_means += &for_layout;
+        if let Some(for_stress) = for_stress {
+            for_means += &for_stress;
         }
         if self.variational {
             for_means += &posterior.means;

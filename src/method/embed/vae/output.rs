@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     likelihood::{Start, Target},
-    model::{Head, Scored},
+    model::{Head, Scored, Steps},
     network::{Weights, cells, cells_mut},
     observed::{padded, tiles},
 };
@@ -76,8 +76,12 @@ impl<'a> Output<'a> {
         let batches: Vec<&[usize]> =
             training.chunks(training.len().div_ceil(training.len().div_ceil(256))).collect();
         for (count, samples) in batches.iter().cycle().take(STEPS).enumerate() {
-            let step = AdamStep::new(0.1 * (1.0 - count as f64 / STEPS as f64).powi(2), 0.99, count + 1);
-            self.score(Array2::zeros((samples.len(), 0)).view(), samples, Some(step));
+            let head = AdamStep::new(0.1 * (1.0 - count as f64 / STEPS as f64).powi(2), 0.99, count + 1);
+            self.score(
+                Array2::zeros((samples.len(), 0)).view(),
+                samples,
+                Some(Steps { networks: None, head }),
+            );
         }
     }
 
@@ -125,11 +129,11 @@ impl<'a> Output<'a> {
 }
 
 impl Head for Output<'_> {
-    fn score(&mut self, units: ArrayView2<f32>, samples: &[usize], step: Option<AdamStep>) -> Scored {
+    fn score(&mut self, units: ArrayView2<f32>, samples: &[usize], steps: Option<Steps>) -> Scored {
         let mut by_sample = Array2::zeros((padded(samples.len()), units.ncols()));
         by_sample.slice_mut(s![..samples.len(), ..]).assign(&units);
         let by_unit = by_sample.t().as_standard_layout().into_owned();
-        let pass = Pass { shared: &self.shared, samples, by_sample, by_unit, step };
+        let pass = Pass { shared: &self.shared, samples, by_sample, by_unit, steps };
         let parts: Vec<_> =
             self.blocks.par_iter_mut().with_max_len(1).map(|block| pass.over(block)).collect();
 
@@ -158,7 +162,7 @@ struct Pass<'a> {
     samples: &'a [usize],
     by_sample: Array2<f32>,
     by_unit: Array2<f32>,
-    step: Option<AdamStep>,
+    steps: Option<Steps>,
 }
 
 impl Pass<'_> {
@@ -176,7 +180,7 @@ impl Pass<'_> {
             let weights = block.weights.values.slice(s![rows.clone(), ..]);
             let ([_, means, squares], [next, ..]) =
                 (block.weights.tile_from(rows.start), block.weights.tile_from(rows.end));
-            let ahead = if self.step.is_some() { means } else { next };
+            let ahead = if self.steps.is_some() { means } else { next };
             self.predict(weights, predictors.slice_mut(s![..rows.len(), ..]), ahead);
             tile_losses.fill(0.0);
             target.likelihood.apply(Tile {
@@ -188,10 +192,12 @@ impl Pass<'_> {
                 losses: &mut tile_losses,
             });
             losses.iter_mut().zip(&tile_losses).for_each(|(loss, &part)| *loss += f64::from(part));
-            let Some(step) = self.step else { continue };
+            let Some(Steps { networks, head: step }) = self.steps else { continue };
 
             let slopes = predictors.slice(s![..rows.len(), ..]);
-            multiply(Width::widest(), gradient.view_mut(), Accum::Add, weights.t(), slopes, [squares]);
+            if networks.is_some() {
+                multiply(Width::widest(), gradient.view_mut(), Accum::Add, weights.t(), slopes, [squares]);
+            }
             let filled = for_weights.slice_mut(s![..rows.len(), ..]);
             multiply(Width::widest(), filled, Accum::Replace, slopes, self.by_sample.view(), [next]);
             self.train_weights(block, rows.clone(), cells_mut(&mut for_weights), step);

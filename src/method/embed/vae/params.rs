@@ -9,7 +9,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Architecture {
-    /// A small VAE whose encoder reads the PCs, and which keeps neighbours together
+    /// A small VAE whose encoder reads the PCs, and whose map keeps their distances
     Compact,
     /// The full-width VAE of Battey, Coffing and Kern (2021), which reads every variant or gene
     Popvae,
@@ -28,6 +28,9 @@ pub struct VaeParams {
     /// How many latent axes
     #[arg(long, alias = "latent_dim", value_name = "N", default_value_t = 2)]
     pub latent_dim: usize,
+    /// How firmly compact holds the map's distances to those on the PCs; 0 leaves the VAE's own loss alone
+    #[arg(long, value_name = "NATS", default_value_t = 50.0)]
+    pub stress_weight: f64,
     /// Hidden layers in the encoder, and again in the decoder [default: 3 for compact, otherwise 6]
     #[arg(long, value_name = "N")]
     pub depth: Option<usize>,
@@ -37,7 +40,7 @@ pub struct VaeParams {
     /// Samples in each step [default: a quarter of them, from 16 to 256, for compact; otherwise 32]
     #[arg(long, alias = "batch_size", value_name = "N")]
     pub batch_size: Option<usize>,
-    /// Adam's highest rate [default: 0.004 for compact, otherwise 0.001]
+    /// Adam's highest rate [default: 0.008 for compact, otherwise 0.001]
     #[arg(long, value_name = "RATE")]
     pub learning_rate: Option<f64>,
     /// The most passes over the training samples' data
@@ -93,9 +96,15 @@ impl VaeParams {
         require(!self.sizes().is_empty(), "--depth-range and --width-range", "one number or more")?;
         let rate_suits = self.learning_rate.is_none_or(|rate| rate > 0.0 && rate <= 1.0);
         require(rate_suits, "--learning-rate", "above 0 and at most 1")?;
+        require((0.0..=1e6).contains(&self.stress_weight), "--stress-weight", "from 0 to 1000000")?;
         require(self.max_epochs >= 1, "--max-epochs", "at least 1")?;
         require(self.patience >= 1, "--patience", "at least 1")?;
         require(self.train_prop > 0.0 && self.train_prop < 1.0, "--train-prop", "between 0 and 1")
+    }
+
+    /// Whether the hidden layers were asked for, and not left to the architecture.
+    pub(super) fn names_a_size(&self) -> bool {
+        self.search_network_sizes || self.depth.is_some() || self.width.is_some()
     }
 
     /// The networks to train.

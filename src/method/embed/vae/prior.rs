@@ -16,9 +16,9 @@ const MAX_COMPONENTS: usize = 128;
 const MIN_MEMBERS: usize = 3;
 
 pub(super) struct Prior {
-    shares: Array1<f64>,
+    pub shares: Array1<f64>,
     /// Components × axes.
-    means: Array2<f64>,
+    pub means: Array2<f64>,
     sds: Array2<f64>,
 }
 

@@ -69,7 +69,7 @@ fn check_gradient(likelihood: Likelihood, coding: Coding, wide: bool, variationa
         encoder: Stack::new(&[5, 6, 6], false, random),
         decoder: Stack::new(&[3, 6, 4], wide, random),
         variational,
-        layout: None,
+        stress: None,
     };
     let samples = [5, 0, 3, 6, 2];
     let mut output = Output::unfitted(&target, usize::MAX).widened(4, Vec::new());
@@ -81,7 +81,7 @@ fn check_gradient(likelihood: Likelihood, coding: Coding, wide: bool, variationa
     };
     // A first step at a rate of zero leaves a known share of the gradient in Adam's mean.
     let still = AdamStep::new(0.0, 0.99, 1);
-    loss(&mut model, &mut output, Some(Steps { networks: still, head: still }));
+    loss(&mut model, &mut output, Some(Steps { networks: Some(still), head: still }));
 
     for index in 0..model.weights(&mut output).len() {
         let shape = model.weights(&mut output)[index].values.dim();

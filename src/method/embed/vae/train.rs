@@ -12,6 +12,11 @@ use crate::{Error, Progress, Result, data::stats::mean, kernel::vae::AdamStep};
 
 /// The samples that are scored at once where nothing is trained.
 pub(super) const SCORED_TOGETHER: usize = 256;
+/// The steps over which the networks' rate rises, on a fixed schedule.
+const WARM_UP: f64 = 50.0;
+/// The share of the best epoch's gain that a later one may lose and still be kept. The held-out loss is
+/// level for many epochs, in which close populations go on parting, and chance decides which is lowest.
+const TOLERANCE: f64 = 0.01;
 
 /// The mean losses a sample after one pass over the training samples, in nats.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,18 +32,18 @@ pub struct Epoch {
 /// How the rate changes, and when training ends.
 #[derive(Clone, Copy)]
 pub(super) enum Pace {
-    /// The networks' rate rises over the `warm_up` share of the steps, and all rates fall to zero
-    /// over the second half. The held-out samples decide nothing.
-    Fixed { warm_up: f64 },
-    /// The rate is halved, and training stopped, when the held-out loss no longer falls. The best
-    /// epoch's weights are kept.
-    Patient { patience: usize },
+    /// The rates fall to zero over the second half of the steps. The held-out samples decide nothing.
+    Fixed,
+    /// The rate is halved, and training stopped, when the held-out loss no longer falls. The last epoch
+    /// that is within [`TOLERANCE`] of the best is kept. The `baseline` is the loss that gains are from.
+    Patient { patience: usize, baseline: f64 },
 }
 
 pub(super) struct Schedule {
     pub epochs: usize,
     pub batch: usize,
-    pub network_rate: f64,
+    /// `None` trains the head alone.
+    pub network_rate: Option<f64>,
     pub head_rate: f64,
     pub pace: Pace,
 }
@@ -48,11 +53,11 @@ impl Schedule {
     fn steps(&self, count: usize, total: usize, halvings: i32) -> Steps {
         let done = count as f64 / (total + 1) as f64;
         let (share, rising, memory) = match self.pace {
-            Pace::Fixed { warm_up } => ((2.0 - 2.0 * done).min(1.0), (done / warm_up).min(1.0), 0.99),
+            Pace::Fixed => ((2.0 - 2.0 * done).min(1.0), (count as f64 / WARM_UP).min(1.0), 0.99),
             Pace::Patient { .. } => (0.5f64.powi(halvings), 1.0, 0.999),
         };
         Steps {
-            networks: AdamStep::new(self.network_rate * share * rising, memory, count),
+            networks: self.network_rate.map(|rate| AdamStep::new(rate * share * rising, memory, count)),
             head: AdamStep::new(self.head_rate * share, memory, count),
         }
     }
@@ -75,7 +80,7 @@ pub(super) fn train(
     let mut order = split.training.clone();
     let batches = order.len().div_ceil(schedule.batch);
     let mut trained = Trained { history: Vec::new(), kept: 0 };
-    let (mut best, mut halvings): (Vec<Array2<f32>>, _) = (Vec::new(), 0);
+    let (mut kept_weights, mut best, mut halvings): (Vec<Array2<f32>>, _, _) = (Vec::new(), 0, 0);
     progress.start(schedule.epochs as u64);
     for epoch in 0..schedule.epochs {
         order.shuffle(random);
@@ -98,22 +103,26 @@ pub(super) fn train(
         trained.history.push(Epoch { training_loss: sum / order.len() as f64, held_out_loss, held_out_kl });
         progress.advance(1);
 
-        match schedule.pace {
-            Pace::Fixed { .. } => trained.kept = epoch,
-            Pace::Patient { .. }
-                if epoch == 0 || held_out_loss < trained.history[trained.kept].held_out_loss =>
-            {
-                trained.kept = epoch;
-                best.clear();
-                best.extend(model.weights(head).iter().map(|weights| weights.values.clone()));
-            }
-            Pace::Patient { patience } if epoch - trained.kept >= patience => break,
-            Pace::Patient { patience } => {
-                halvings += i32::from((epoch - trained.kept).is_multiple_of((patience / 4).max(1)))
-            }
+        let Pace::Patient { patience, baseline } = schedule.pace else {
+            trained.kept = epoch;
+            continue;
+        };
+        if held_out_loss < trained.history[best].held_out_loss {
+            best = epoch;
         }
+        let lowest = trained.history[best].held_out_loss;
+        if held_out_loss <= lowest + TOLERANCE * (baseline - lowest).max(0.0) {
+            trained.kept = epoch;
+            kept_weights.clear();
+            kept_weights.extend(model.weights(head).iter().map(|weights| weights.values.clone()));
+        }
+        let flat = epoch - best;
+        if flat >= patience {
+            break;
+        }
+        halvings += i32::from(flat > 0 && flat.is_multiple_of((patience / 4).max(1)));
     }
-    model.weights(head).into_iter().zip(best).for_each(|(weights, best)| weights.values = best);
+    model.weights(head).into_iter().zip(kept_weights).for_each(|(weights, kept)| weights.values = kept);
     Ok(trained)
 }
 
