@@ -235,6 +235,8 @@ fn an_encoder_that_reads_genotypes_puts_its_own_samples_back() {
         "21,22",
         "--architecture",
         "popvae",
+        "--width",
+        "64",
         "--max-epochs",
         "5",
         "-o",
