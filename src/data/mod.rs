@@ -1,6 +1,7 @@
 //! The values that pass between readers, methods and writers.
 
 mod alignment;
+mod ancestry;
 mod archive;
 mod clustering;
 mod dendrogram;
@@ -21,6 +22,7 @@ mod variants;
 pub mod wording;
 
 pub use alignment::*;
+pub use ancestry::*;
 pub use archive::*;
 pub use clustering::*;
 pub use dendrogram::*;
