@@ -91,6 +91,12 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
+    /// What the file `<stage>.<extension>` will be called. See [`Stage::NAMES_FILES`].
+    pub fn file_name(&self, extension: &str) -> String {
+        let name = format!("{}.{extension}", self.name());
+        self.staging.map_or(name.clone(), |staging| staging.published_name(&name))
+    }
+
     /// Writes `<stage>.<name>.tsv`, or `<stage>.tsv` for the empty name.
     pub fn table(&mut self, name: &str, table: &Table) -> Result<()> {
         let extension = if name.is_empty() { "tsv".to_owned() } else { format!("{name}.tsv") };

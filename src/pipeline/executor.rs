@@ -95,11 +95,15 @@ impl Executor<'_> {
     /// Runs every stage that the cache does not hold, and returns all by their index in the plan.
     pub fn run(&self) -> Result<Vec<Finished>> {
         let steps = self.plan.steps.len();
-        let keys = if self.cache.is_some() {
+        let mut keys = if self.cache.is_some() {
             digest::stage_keys(self.plan, self.memory)?
         } else {
             vec![None; steps]
         };
+        for (key, _) in keys.iter_mut().zip(&self.plan.steps).filter(|(_, step)| step.kind.names_files) {
+            *key =
+                key.map(|key| blake3::keyed_hash(key.as_bytes(), self.staging.published_name("").as_bytes()));
+        }
         let state = State { steps: self.restore(&keys), ..State::default() };
         let running = Running { job: self, keys, state: Mutex::new(state) };
         rayon::scope(|scope| running.start_ready(scope, running.state()));

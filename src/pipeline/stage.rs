@@ -16,6 +16,8 @@ pub trait Stage: clap::Args + Serialize + DeserializeOwned + Send + Sync + 'stat
     /// Whether the memory limit can change its outcome, and so belongs in its cache key. No two
     /// such stages run at once.
     const DEPENDS_ON_MEMORY: bool = false;
+    /// Whether one of its files names another, so that `--prefix` belongs in its cache key.
+    const NAMES_FILES: bool = false;
     /// What it takes, such as `(&'a Genotypes, Option<&'a Kinship>)`.
     type Inputs<'a>: Inputs<'a>;
     /// What it gives; `()` if it only writes files.
@@ -77,6 +79,7 @@ pub struct StageKind {
     pub(super) output: Kind,
     pub(super) sums_up: bool,
     pub(super) depends_on_memory: bool,
+    pub(super) names_files: bool,
     pub(super) flags: fn() -> clap::Command,
     pub(super) with_defaults: fn() -> Box<dyn AnyStage>,
     pub(super) with_parameters: fn(Parameters) -> serde_json::Result<Box<dyn AnyStage>>,
@@ -92,6 +95,7 @@ impl StageKind {
             output: Kind::of::<S::Output>(),
             sums_up: S::SUMS_UP,
             depends_on_memory: S::DEPENDS_ON_MEMORY,
+            names_files: S::NAMES_FILES,
             flags: crate::params::flags::<S>,
             with_defaults: || Box::new(crate::params::defaults::<S>()),
             with_parameters: |parameters| Ok(Box::new(serde_json::from_value::<S>(parameters.into())?)),
