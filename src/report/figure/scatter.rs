@@ -7,7 +7,7 @@ use crate::{
         coloring::{Coloring, Level},
         draw::{
             Area, Canvas, Path, Pen, Point,
-            axes::{AXIS, Axis, Frame},
+            axes::{Axis, Frame},
             labels::{self, Label},
             legend::{self, Key},
             points::{self, Marker},
@@ -16,7 +16,7 @@ use crate::{
             cloud::{Cloud, Ellipse},
             map::Map,
         },
-        palette::{Color, MUTED},
+        palette::MUTED,
     },
 };
 
@@ -28,7 +28,6 @@ const MAX_NAMED_SAMPLES: usize = 24;
 const NAMED_GROUPS: std::ops::RangeInclusive<usize> = 7..=40;
 /// A group whose typical sample is farther than this from its middle has no one place to name.
 const MAX_NAMED_SPREAD: f64 = 45.0;
-const LAND: Color = Color(0xeeece6);
 
 /// Some samples and how they look.
 struct Scatter<'a> {
@@ -68,25 +67,12 @@ fn colorings(study: &Study) -> Vec<(String, Coloring)> {
 }
 
 fn draw_map(map: &Map, scatter: &Scatter) -> Canvas {
-    let height = SIZE[1].min(400.0 / map.aspect());
-    let frame = Frame {
-        area: Area::new(0.0, 0.0, height * map.aspect(), height),
-        x: Axis::new("Longitude (°E)", map.window[0]),
-        y: Axis::new("Latitude (°N)", map.window[1]),
-    };
     let mut canvas = Canvas::default();
-    let mut land = Path::default();
-    for ring in map.land() {
-        land.polygon(ring.into_iter().map(|place| frame.at(place)));
-    }
-    canvas.fill(&land, LAND);
-    canvas.stroke(&land, Pen(LAND.mix(MUTED, 0.45), 0.4));
-    canvas.stroke(Path::default().rectangle(frame.area), AXIS);
-    frame.draw(&mut canvas);
+    let frame = map.draw(&mut canvas);
     let [radius, _] = points::look(map.rows.len());
     let place = |(&place, offset): (&Point, &Point)| [0, 1].map(|i| frame.at(place)[i] + radius * offset[i]);
     scatter.markers(&mut canvas, &map.places.iter().zip(&map.offsets).map(place).collect::<Vec<_>>(), 1.0);
-    scatter.legend(&mut canvas, height);
+    scatter.legend(&mut canvas, frame.area.height());
     canvas
 }
 

@@ -4,12 +4,19 @@ use std::collections::HashMap;
 
 use crate::report::{
     Study,
-    draw::{Point, axes::extent},
+    draw::{
+        Area, Canvas, Path, Pen, Point,
+        axes::{AXIS, Axis, Frame, extent},
+    },
+    palette::{Color, MUTED},
     study::numbers,
 };
 
 /// See `assets/land.py`.
 const LAND: &[u8] = include_bytes!("../assets/land.bin");
+const LAND_COLOR: Color = Color(0xeeece6);
+/// The most width and height of a drawing.
+const SIZE: [f64; 2] = [400.0, 280.0];
 const STEPS_PER_DEGREE: f64 = 50.0;
 /// The outline is too coarse for a map of fewer degrees than this.
 const MIN_SPAN_WITH_LAND: f64 = 2.0;
@@ -53,6 +60,25 @@ impl Map {
     pub fn aspect(&self) -> f64 {
         let [[west, east], [south, north]] = self.window;
         (east - west) * stretch([south, north]) / (north - south)
+    }
+
+    /// Draws the land and the axes, and gives their frame.
+    pub fn draw(&self, canvas: &mut Canvas) -> Frame {
+        let height = SIZE[1].min(SIZE[0] / self.aspect());
+        let frame = Frame {
+            area: Area::new(0.0, 0.0, height * self.aspect(), height),
+            x: Axis::new("Longitude (°E)", self.window[0]),
+            y: Axis::new("Latitude (°N)", self.window[1]),
+        };
+        let mut land = Path::default();
+        for ring in self.land() {
+            land.polygon(ring.into_iter().map(|place| frame.at(place)));
+        }
+        canvas.fill(&land, LAND_COLOR);
+        canvas.stroke(&land, Pen(LAND_COLOR.mix(MUTED, 0.45), 0.4));
+        canvas.stroke(Path::default().rectangle(frame.area), AXIS);
+        frame.draw(canvas);
+        frame
     }
 
     /// The coasts within the window, as rings that are pressed flat against its edges.
