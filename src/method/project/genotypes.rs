@@ -1,6 +1,6 @@
 //! New genotypes, taken a batch of variants at a time.
 
-use ndarray::{Array2, Axis, Zip, concatenate, s};
+use ndarray::{Array2, ArrayView2, Axis, Zip, concatenate, s};
 
 use super::{
     MatchBy, Matches, Measured, Placed, Projector, Reads,
@@ -64,8 +64,11 @@ impl Projector<'_> {
             Weights { weights: concatenate![Axis(1), shares, Array2::ones(scales.dim())], centres: None },
         ];
         for placer in &self.placers {
-            if let Some(Reads::Sums(centres, wide)) = placer.reads() {
+            if let Some(Reads::Sums(centres, wide) | Reads::Scores(centres, wide, _)) = placer.reads() {
                 weights.push(Weights { weights: wide.mapv(f64::from), centres: Some(centres.to_owned()) });
+            }
+            if let Some(Reads::Scores(.., shares)) = placer.reads() {
+                weights.push(Weights { weights: shares.mapv(f64::from), centres: None });
             }
         }
         weights
@@ -144,15 +147,17 @@ impl Stream<'_> {
             *total += &more;
         }
         let mut totals = totals.into_iter();
-        let (mut scores, covered) = totals.next().zip(totals.next()).expect("two weights at least");
+        let (scores, covered) = totals.next().zip(totals.next()).expect("two weights at least");
         let (wanted, used) = (self.pca.varying(), covered.slice(s![.., -1..]).mapv(f64::round));
         let rates = used.mapv(|used| used.max(1.0) / wanted as f64);
-        Zip::from(&mut scores)
-            .and(covered.slice(s![.., ..-1]))
-            .and_broadcast(&rates)
-            .for_each(|score, covered, &rate| *score /= coverage(1.0 - covered, rate));
+        let allow_for_gaps = |scores: Array2<f64>, covered: ArrayView2<f64>| {
+            let gaps = Zip::from(&scores).and(covered).and_broadcast(&rates);
+            gaps.map_collect(|score, covered, &rate| score / coverage(1.0 - covered, rate))
+        };
+        let scores = allow_for_gaps(scores, covered.slice(s![.., ..-1]));
         let read = projector.placers.iter().map(|placer| match placer.reads()? {
             Reads::Sums(..) => Some(totals.next()? / &rates),
+            Reads::Scores(..) => Some(allow_for_gaps(totals.next()?, totals.next()?.view())),
             Reads::Genes(_) => None,
         });
         Measured {

@@ -63,6 +63,8 @@ pub trait Placer: Sync {
 pub enum Reads<'a> {
     /// The PCA's features, less these centres, times these weights.
     Sums(ArrayView1<'a, f64>, ArrayView2<'a, f32>),
+    /// The same sums for genotypes, each divided by the total of its `shares` over the variants that are called.
+    Scores(ArrayView1<'a, f64>, ArrayView2<'a, f32>, ArrayView2<'a, f32>),
     /// The normalised values of these genes.
     Genes(&'a [String]),
 }
@@ -141,7 +143,7 @@ impl<'a> Projector<'a> {
         let has_pca = PcaModel::is_in(archive) || placers.is_empty();
         let pca = has_pca.then(|| PcaModel::from_archive(archive)).transpose()?;
         let (features, axes) = pca.as_ref().map_or((0, 0), |pca| pca.loadings.dim());
-        let misfits = |reads| matches!(reads, Reads::Sums(centres, _) if centres.len() != features);
+        let misfits = |reads| matches!(reads, Reads::Sums(centres, _) | Reads::Scores(centres, ..) if centres.len() != features);
         if placers.iter().filter_map(|placer| placer.reads()).any(misfits) {
             return Err(Archive::damaged("input layer"));
         }
