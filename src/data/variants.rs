@@ -2,6 +2,8 @@ use std::{collections::HashMap, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
+use super::Table;
+
 /// One site with two alleles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Variant<'a> {
@@ -93,6 +95,16 @@ impl Variants {
     /// The variants in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Variant<'_>> {
         (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// The table `contig`, `position`, `id`, `ref`, `alt`.
+    pub fn table(&self) -> Table {
+        Table::default()
+            .text("contig", self.iter().map(|variant| &self.contigs[variant.contig as usize]))
+            .numbers("position", self.iter().map(|variant| variant.position as f64))
+            .text("id", self.iter().map(|variant| variant.id))
+            .text("ref", self.iter().map(|variant| variant.reference))
+            .text("alt", self.iter().map(|variant| variant.alternate))
     }
 
     /// The variants at `indexes`, in that order.

@@ -103,7 +103,8 @@ impl PcaOptions {
         self.add(plan, source, true)
     }
 
-    fn add(&self, plan: &mut Plan, source: &Source, spare_axes: bool) -> Result<Axes> {
+    /// Adds the PCA and the stages that lead up to it.
+    pub fn add(&self, plan: &mut Plan, source: &Source, spare_axes: bool) -> Result<Axes> {
         let (matrix, kinship) = match source.format {
             Format::Genotypes => self.prune.add_to(plan, source),
             Format::Table => (self.genes.add_to(plan, source), None),

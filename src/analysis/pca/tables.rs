@@ -33,12 +33,8 @@ pub(super) fn variance(pca: &Pca) -> Table {
 }
 
 pub(super) fn variant_loadings(pca: &Pca, variants: &Variants) -> Table {
-    Table::default()
-        .text("contig", variants.iter().map(|variant| &variants.contigs[variant.contig as usize]))
-        .numbers("position", variants.iter().map(|variant| variant.position as f64))
-        .text("id", variants.iter().map(|variant| variant.id))
-        .text("ref", variants.iter().map(|variant| variant.reference))
-        .text("alt", variants.iter().map(|variant| variant.alternate))
+    variants
+        .table()
         .numbers("alt_frequency", pca.model.centres().iter().map(|dosage| dosage / 2.0))
         .matrix(shown_loadings(pca), name)
 }

@@ -11,7 +11,10 @@ mod recipe;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-pub use self::{build::BuildTree, inputs::Measured};
+pub use self::{
+    build::BuildTree,
+    inputs::{Measured, skip_if_too_large},
+};
 use self::{
     colours::ColourTrees,
     distance::MeasureDistances,
