@@ -9,7 +9,7 @@ use super::Table;
 pub struct Ancestry {
     /// The samples.
     pub samples: Vec<String>,
-    /// Samples × ancestries. A row sums to 1.
+    /// Samples × ancestries. A row sums to 1, but for rounding.
     pub fractions: Array2<f64>,
     /// The samples that the ancestries were fitted on, in order. The others were placed afterwards.
     pub fitted: Vec<usize>,
@@ -24,6 +24,11 @@ impl Ancestry {
     /// The column of an ancestry: `q1`.
     pub fn column(ancestry: usize) -> String {
         format!("q{}", ancestry + 1)
+    }
+
+    /// Fractions to the four decimals that they can be known to at best.
+    pub fn rounded(fractions: Array2<f64>) -> Array2<f64> {
+        fractions.mapv_into(|fraction| (fraction * 1e4).round() / 1e4)
     }
 
     /// The table `sample`, `q1`, ...
