@@ -120,7 +120,9 @@ impl Placed<'_> {
         }
         if self.bar() >= NAMED_BAR {
             let mut seams = Path::default();
-            (1..bars).for_each(|bar| drop(seams.line([[x(bar), row.top], [x(bar), row.bottom]])));
+            for bar in 1..bars {
+                seams.line([[x(bar), row.top], [x(bar), row.bottom]]);
+            }
             canvas.stroke(&seams, Pen(WHITE, 0.5));
         }
     }

@@ -40,6 +40,7 @@ pub const ANALYSIS: Analysis = Analysis {
 const MAX_K_WITHOUT_SPARE_AXES: usize = 9;
 
 /// Adds the stage `ancestry` with its defaults. Other stages can take its result as an [`Ancestry`].
+#[allow(dead_code, reason = "it is there for the analyses that build on the fractions")]
 pub fn add_to(plan: &mut Plan, source: &Source, axes: &Axes) -> StageId {
     FitAncestry::default().add_to(plan, source, axes)
 }
@@ -133,7 +134,9 @@ impl InRun for AncestryOptions {
         if let Some(axes) =
             Axes::in_plan(plan).filter(|_| source.format == Format::Genotypes && !self.no_ancestry)
         {
-            self.stage.add_to(plan, source, &axes);
+            let mut stage = self.stage.clone();
+            stage.params.quick = true;
+            stage.add_to(plan, source, &axes);
         }
         Ok(())
     }

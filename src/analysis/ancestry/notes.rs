@@ -8,9 +8,13 @@ use crate::{
         stats::median,
         wording::{count, some_of, thousands},
     },
-    method::ancestry::{AncestryParams, Cohort, Fit, Fits, POOR_FIT},
+    method::ancestry::{Cohort, Fit, Fits},
     pipeline::Context,
 };
+
+/// The residual correlations above which a group fits poorly, and a single sample, which is noisier.
+const POOR_GROUP: f64 = 0.02;
+const POOR_SAMPLE: f64 = 0.1;
 
 const CITATIONS: [&str; 2] = [
     "Pritchard JK, Stephens M, Donnelly P (2000). Inference of population structure using multilocus genotype \
@@ -21,7 +25,7 @@ const CITATIONS: [&str; 2] = [
 const MODEL: &str = "Ancestry fractions were estimated by maximum likelihood under the admixture model \
                      (Pritchard et al. 2000; Alexander et al. 2009)";
 
-pub fn tell_search(fits: &Fits, cohort: &Cohort, params: &AncestryParams, context: &mut Context) {
+pub fn tell_search(fits: &Fits, cohort: &Cohort, context: &mut Context) {
     let (chosen, k) = (fits.chosen(), fits.chosen().k());
     let mut method = format!(
         "{MODEL}, on {} and {}",
@@ -45,9 +49,7 @@ pub fn tell_search(fits: &Fits, cohort: &Cohort, params: &AncestryParams, contex
         method += &format!(". Then {moved} were centred on their unadmixed samples");
     }
     context.method(method + ".", &CITATIONS);
-    if !params.maximum_likelihood || params.restarts.is_some() {
-        fits.by_k.iter().for_each(|fit| tell_restarts(fit, context));
-    }
+    fits.by_k.iter().for_each(|fit| tell_restarts(fit, context));
     let restless = some_of(fits.by_k.iter().filter(|fit| !fit.converged).map(|fit| fit.k().to_string()));
     if !restless.is_empty() {
         context.warning(format!(
@@ -118,14 +120,14 @@ pub fn tell_poor_fit(
     }
     let correlations = correlations.to_vec();
     let typical: Vec<f64> = members.iter().map(|members| median(pick(&correlations, members))).collect();
-    let worst_first = |names: &[String], values: &[f64]| {
-        let mut poor: Vec<_> = names.iter().zip(values).filter(|&(_, &value)| value > POOR_FIT).collect();
+    let worst_first = |names: &[String], values: &[f64], limit: f64| {
+        let mut poor: Vec<_> = names.iter().zip(values).filter(|&(_, &value)| value > limit).collect();
         poor.sort_by(|a, b| b.1.total_cmp(a.1));
         some_of(poor.into_iter().map(|(name, value)| format!("{name} ({value:.2})")))
     };
     let listed = [
-        groups.map(|groups| worst_first(&groups.names, &typical)),
-        Some(worst_first(&ancestry.samples, &correlations)),
+        groups.map(|groups| worst_first(&groups.names, &typical, POOR_GROUP)),
+        Some(worst_first(&ancestry.samples, &correlations, POOR_SAMPLE)),
     ];
     if let Some(listed) = listed.into_iter().flatten().find(|listed| !listed.is_empty()) {
         context.warning(format!(

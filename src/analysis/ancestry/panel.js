@@ -22,7 +22,9 @@ class AncestryPlot extends Plot {
     this.leastSpan = [Math.min(1, 20 / rows.length), 1];
     const unpacked = fits.map(({ levels, fractions }) => ({ levels, fractions: bytesOf(fractions) }));
     this.fit = unpacked[chosen];
-    const names = fits.map(({ levels }, index) => `K = ${levels.length}${index === chosen ? " (chosen)" : ""}`);
+    const names = fits.map(
+      ({ levels }, index) => `K = ${levels.length}${index === chosen ? " (chosen)" : ""}`,
+    );
     const choice = menu("Number of ancestries", names, chosen, (index) => {
       this.fit = unpacked[index];
       this.invalidate();
@@ -55,7 +57,12 @@ class AncestryPlot extends Plot {
     const { rows, fit } = this;
     const labels = fit.levels.map(({ label }) => label);
     const legend = widest(pen, labels, 140) + 30;
-    const box = (this.box = { left: 28, top: 6, width: width - 28 - legend, height: height - 6 - ANCESTRY_FOOT });
+    const box = (this.box = {
+      left: 28,
+      top: 6,
+      width: width - 28 - legend,
+      height: height - 6 - ANCESTRY_FOOT,
+    });
     for (const share of [0, 0.5, 1]) {
       write(pen, String(share), [box.left - 6, this.y(1 - share)], { align: "right", color: MUTED });
     }
@@ -89,7 +96,9 @@ class AncestryPlot extends Plot {
     const all = Array.from({ length: to - from }, (_, offset) => from + offset);
     const lit = all.filter((item) => !state.isDimmed(rows[item]));
     const items = lit.length ? lit : all;
-    const sums = levels.map((_, k) => items.reduce((sum, item) => sum + fractions[item * levels.length + k], 0));
+    const sums = levels.map((_, k) =>
+      items.reduce((sum, item) => sum + fractions[item * levels.length + k], 0),
+    );
     const total = sums.reduce((a, b) => a + b);
     const [left, room] = [this.edge(from), this.edge(to) - this.edge(from)];
     const width = room >= NAMED_BAR ? room - 1 : room;
@@ -127,7 +136,9 @@ class AncestryPlot extends Plot {
     }
     let taken = -Infinity;
     for (const block of shown) {
-      const [left, right] = [Math.max(first, block.start), Math.min(end, block.end)].map((item) => this.edge(item));
+      const [left, right] = [Math.max(first, block.start), Math.min(end, block.end)].map((item) =>
+        this.edge(item),
+      );
       const middle = (left + right) / 2;
       if (middle - taken < NAMED_BAR) continue;
       taken = middle;

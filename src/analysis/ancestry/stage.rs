@@ -66,7 +66,7 @@ impl Stage for FitAncestry {
         context.chart(|stage| figures::selection(stage, &fits));
         match sources {
             Some(sources) => notes::tell_supervised(sources, context),
-            None => notes::tell_search(&fits, &cohort, &self.params, context),
+            None => notes::tell_search(&fits, &cohort, context),
         }
         if let Some(correlations) = residual_correlations(&cohort, &fits) {
             context.table("residuals", &files::residuals(&chosen.samples, &correlations))?;

@@ -30,14 +30,14 @@ pub(super) fn anchors(fit: &Fit, information: &Array2<f64>) -> Vec<Option<Array1
     let fractions = &fit.fractions;
     let Some(corners) = corners(fit, information) else { return vec![None; fractions.ncols()] };
     let points = fractions.mapv(f64::from).dot(&corners);
-    let anchor = |corner| {
+    let anchor = |(ancestry, corner)| {
         let members = clump(points.view(), corner)?;
         let middle =
             |column: ArrayView1<f32>| median(members.iter().map(|&sample| column[sample].into())) as f32;
         let medians = fractions.map_axis(Axis(0), middle);
-        Some(&medians / medians.sum())
+        (medians[ancestry] > 0.5).then(|| &medians / medians.sum())
     };
-    corners.rows().into_iter().map(anchor).collect()
+    corners.rows().into_iter().enumerate().map(anchor).collect()
 }
 
 /// The K ancestries as points on K - 1 axes, along which a sample's noise has a variance of 1.
@@ -79,7 +79,7 @@ fn clump(points: ArrayView2<f64>, corner: ArrayView1<f64>) -> Option<Vec<usize>>
         |limit: f64| (0..distances.len()).filter(|&sample| distances[sample] < limit).collect::<Vec<_>>();
     let (inner, shell) = (within(core).len() as f64, (within(4.0 * core).len() - within(core).len()) as f64);
     let stands_out = inner - CONTRAST * shell > CERTAINTY * (inner + CONTRAST.powi(2) * shell).sqrt();
-    let outward = &centre - points.mean_axis(Axis(0))?;
+    let outward = &corner - points.mean_axis(Axis(0))?;
     let limit = centre.dot(&outward) + MAX_OVERSHOOT * outward.dot(&outward).sqrt();
     let is_outermost = points.dot(&outward).iter().all(|&reach| reach < limit);
     (stands_out && is_outermost).then(|| within(2.0 * core))

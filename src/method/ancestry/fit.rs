@@ -1,6 +1,6 @@
 //! The fit for one K, from one start or several.
 
-use ndarray::{Array1, ArrayView2, Axis};
+use ndarray::{ArrayView2, Axis};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -11,7 +11,7 @@ use super::{
     passes::Calls,
     solve::{Precision, Solver},
     start,
-    variation::{HeldOut, Variation},
+    variation::{HeldOut, Variation, mean_fractions},
 };
 use crate::{
     data::Genotypes,
@@ -52,13 +52,15 @@ impl<'a> Fitter<'a> {
         let first = self.calls(if self.held_out.is_some() { Subset::Training } else { Subset::All });
         let mut solver =
             Solver::starting(first, start::fractions(pcs, k, attempt, &mut rng).view(), &self.variation);
-        let held_out_error = self.held_out.as_ref().map_or(f64::NAN, |held_out| {
-            solver.run(first, if precision == Precision::Rough { precision } else { Precision::Fine });
-            held_out.error(
-                self.calls(Subset::HeldOut).log_likelihood(&solver.fractions, self.predictors(&solver)),
-            )
-        });
-        Fit { held_out_error, ..self.finish(solver, precision) }
+        let Some(held_out) = &self.held_out else { return self.finish(solver, precision) };
+        let (before, after) = match precision {
+            Precision::Rough => (Precision::Rough, Precision::OneStep),
+            _ => (Precision::Fine, precision),
+        };
+        solver.run(first, before);
+        let likelihood =
+            self.calls(Subset::HeldOut).log_likelihood(&solver.fractions, self.predictors(&solver));
+        Fit { held_out_error: held_out.error(likelihood), ..self.finish(solver, after) }
     }
 
     fn finish(&self, mut solver: Solver, precision: Precision) -> Fit {
@@ -93,9 +95,13 @@ impl<'a> Fitter<'a> {
     pub fn restart(&self, mut best: Fit, starts: impl Iterator<Item = Fit>, precision: Precision) -> Fit {
         let mut losers = Vec::new();
         for mut fit in starts {
+            let differs = |fit: &Fit| matching::differ(best.fractions.view(), fit.fractions.view());
             // A start that is on its way to the same ancestries need not be followed there.
-            if matching::differ(best.fractions.view(), fit.fractions.view()) {
+            if differs(&fit) {
                 fit = self.refine(fit, precision);
+            }
+            if !differs(&fit) {
+                fit.held_out_error = best.held_out_error;
             }
             if fit.log_likelihood > best.log_likelihood {
                 std::mem::swap(&mut fit, &mut best);
@@ -139,8 +145,7 @@ impl<'a> Fitter<'a> {
         let kept =
             self.variation.explained(fractions.view(), frequencies.view(), Subset::Training).reliability
                 as f32;
-        let shares: Array1<f64> = fractions.mapv(f64::from).sum_axis(Axis(0)) / fractions.nrows() as f64;
-        let means = frequencies.dot(&shares.mapv(|share| share as f32)).insert_axis(Axis(1));
+        let means = frequencies.dot(&mean_fractions(fractions.view())).insert_axis(Axis(1));
         Blocks::of((frequencies * kept + means * (1.0 - kept)).view())
     }
 }

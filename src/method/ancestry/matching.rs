@@ -2,6 +2,8 @@
 
 use ndarray::{Array2, ArrayView2, Axis};
 
+use super::variation::mean_fractions;
+
 /// Two fits differ if some ancestry of one is less correlated than this with its like in the other.
 const MIN_CORRELATION: f32 = 0.9;
 
@@ -31,7 +33,7 @@ pub(super) fn order(known: ArrayView2<f32>, fractions: ArrayView2<f32>) -> Vec<u
 
 /// Whether two fits for one K have other ancestries, and not just in another order.
 pub(super) fn differ(a: ArrayView2<f32>, b: ArrayView2<f32>) -> bool {
-    let centred = |of: ArrayView2<f32>| &of - of.sum_axis(Axis(0)) / of.nrows() as f32;
+    let centred = |of: ArrayView2<f32>| &of - mean_fractions(of);
     let correlations = cosines(centred(a).view(), centred(b).view());
     order(a, b).into_iter().enumerate().any(|pair| correlations[pair] < MIN_CORRELATION)
 }

@@ -7,6 +7,7 @@
 
 mod anchor;
 mod anderson;
+mod cohort;
 mod fit;
 mod matching;
 mod model;
@@ -23,15 +24,10 @@ mod variation;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-pub use self::{
-    model::AncestryModel,
-    residuals::{POOR_FIT, residual_correlations},
-    search::MAX_SEARCHED_K,
-};
+pub use self::{cohort::Cohort, model::AncestryModel, residuals::residual_correlations};
 use super::cluster::KRange;
 use crate::{
     Result,
-    data::{Embedding, Genotypes, Kinship, SpillPolicy},
     params::{default_from_flags, require},
 };
 
@@ -62,12 +58,15 @@ pub struct AncestryParams {
     #[arg(id = "ancestry-k", long = "ancestry-k", value_name = "K")]
     pub k: Option<KRange>,
     /// Starts for each K, of which the likeliest is kept [default: 3 for the chosen K and 1 for the others;
-    /// 1 with --maximum-likelihood]
+    /// 1 with --maximum-likelihood, and in `run` on over ten million calls]
     #[arg(id = "ancestry-restarts", long = "ancestry-restarts", value_name = "N")]
     pub restarts: Option<usize>,
     /// Give ADMIXTURE's answer, in which unadmixed samples seem a little admixed; --as-is implies it
     #[arg(long)]
     pub maximum_likelihood: bool,
+    /// Unless restarts are given, make one start where there are over ten million calls
+    #[arg(skip)]
+    pub quick: bool,
 }
 default_from_flags!(AncestryParams);
 
@@ -80,19 +79,6 @@ impl AncestryParams {
         let are_few = |restarts| (1..=1000).contains(&restarts);
         require(self.restarts.is_none_or(are_few), "--ancestry-restarts", "from 1 to 1000")
     }
-}
-
-/// The samples, and what is known of them.
-#[derive(Clone, Copy)]
-pub struct Cohort<'a> {
-    /// Their calls.
-    pub genotypes: &'a Genotypes,
-    /// Their PCs on those calls. The ancestries are fitted on the samples that the PCs were.
-    pub pcs: &'a Embedding,
-    /// Their relatives.
-    pub kinship: Option<&'a Kinship>,
-    /// Where copies of the calls go.
-    pub spill: SpillPolicy<'a>,
 }
 
 /// The fits for a range of K.

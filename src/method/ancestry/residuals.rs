@@ -8,9 +8,6 @@ use ndarray::{Array1, Array2, Axis};
 use super::{Cohort, Fits, variation::gram};
 use crate::kernel::linalg::solve_positive;
 
-/// A residual correlation above this is a poor fit.
-pub const POOR_FIT: f64 = 0.02;
-
 /// For each sample, the correlation of its residuals with those of another sample just like it: what
 /// the fractions leave of its place on the PCs that hold structure. `None` if the PCs were not tested.
 pub fn residual_correlations(cohort: &Cohort, fits: &Fits) -> Option<Array1<f64>> {

@@ -1,6 +1,6 @@
 //! Fitting a range of K, and choosing among them.
 
-use std::{borrow::Cow, ops::RangeInclusive};
+use std::ops::RangeInclusive;
 
 use ndarray::{Array2, Axis};
 use rand::{SeedableRng, seq::index::sample};
@@ -11,7 +11,7 @@ use super::{
     fit::Fitter,
     matching,
     place::{Others, only},
-    solve::{Precision, Solver},
+    solve::Precision,
 };
 use crate::{
     Error, Result, Runtime,
@@ -19,56 +19,15 @@ use crate::{
 };
 
 /// The most ancestries that are tried unasked.
-pub const MAX_SEARCHED_K: usize = 20;
+const MAX_SEARCHED_K: usize = 20;
 /// The most samples on which K is searched for unasked.
 const MAX_SEARCHED_SAMPLES: usize = 5000;
 /// The search ends when so many values of K in a row predict no better.
 const PATIENCE: usize = 2;
 /// The starts for the chosen K.
 const STARTS: usize = 3;
-
-impl<'a> Cohort<'a> {
-    /// The variants to fit on, and their calls. Those that carry an axis of their own, as sex-linked
-    /// loci do, would make an ancestry of it.
-    pub(super) fn variants(&self) -> Result<(Vec<usize>, Cow<'a, Genotypes>)> {
-        let Self { genotypes, pcs, kinship, .. } = *self;
-        let mut is_used = vec![true; genotypes.variants().len()];
-        if pcs.samples != genotypes.samples()
-            || kinship.is_some_and(|kinship| kinship.samples != pcs.samples)
-            || pcs.model.list::<f64>("pca.centres")?.len() != is_used.len()
-        {
-            return Err(Error::Usage(
-                "ancestry needs the very genotypes that its PCs and kinship are of".into(),
-            ));
-        }
-        pcs.regional_features.iter().for_each(|&variant| is_used[variant] = false);
-        let used: Vec<usize> = (0..is_used.len()).filter(|&variant| is_used[variant]).collect();
-        let genotypes = match used.len() == is_used.len() {
-            true => Cow::Borrowed(genotypes),
-            false => Cow::Owned(genotypes.select_variants(&used)),
-        };
-        Ok((used, genotypes))
-    }
-
-    /// Those of the first `count` PCs that do not rest on a few loci.
-    pub(super) fn axes(&self, count: usize) -> Vec<usize> {
-        (0..count).filter(|axis| !self.pcs.regional.contains(axis)).collect()
-    }
-
-    /// The most ancestries that the PCs show: one more than those that hold structure, if that was tested.
-    pub fn most_ancestries(&self) -> Option<usize> {
-        self.pcs.informative.map(|real| self.axes(real).len() + 1)
-    }
-
-    /// Refuses a job that would not fit in memory.
-    pub(super) fn require_memory(&self, ks: RangeInclusive<usize>) -> Result<()> {
-        let (samples, variants) = (self.genotypes.samples().len(), self.genotypes.variants().len());
-        let calls = if self.genotypes.is_mapped() { 0 } else { self.genotypes.bytes() };
-        let (working, kept) =
-            (Solver::bytes(samples, variants, *ks.end()), 4 * (samples + variants) * ks.sum::<usize>());
-        self.spill.memory.require(calls + working + kept as u64, "ancestry")
-    }
-}
+/// With more calls than this, the search saves time where it can.
+const MANY_CALLS: usize = 10_000_000;
 
 impl AncestryParams {
     /// Fits each K, and chooses the one that best predicts held-out calls.
@@ -86,10 +45,10 @@ impl AncestryParams {
         let others = Others::of(cohort, &genotypes, &searched, plain)?;
         for (index, fit) in by_k.iter_mut().enumerate() {
             if index == chosen && searched.len() < fitted.len() {
-                others.iter().for_each(|others| others.place(fit, &fitter.variation));
+                others.place(fit, &fitter.variation);
                 self.extend(fit, cohort, &genotypes)?;
             } else {
-                self.complete(fit, &fitter, others.as_ref());
+                self.complete(fit, &fitter, &others);
             }
         }
         let mut known = Array2::zeros((genotypes.samples().len(), 0));
@@ -127,7 +86,8 @@ impl AncestryParams {
         if self.maximum_likelihood { Precision::Exact } else { Precision::Fine }
     }
 
-    /// The fits, and the index of the chosen one. Unasked values of K are fitted only roughly.
+    /// The fits, and the index of the chosen one. On many calls, the values of K that were neither
+    /// asked for nor chosen are fitted only roughly.
     fn search(
         &self,
         fitter: &Fitter,
@@ -136,7 +96,8 @@ impl AncestryParams {
         cohort: &Cohort,
         runtime: Runtime,
     ) -> (Vec<Fit>, usize) {
-        let is_rough = self.k.is_none() && !self.maximum_likelihood;
+        let is_large = pcs.nrows() * cohort.genotypes.variants().len() > MANY_CALLS;
+        let is_rough = is_large && self.k.is_none() && !self.maximum_likelihood;
         let precision = if is_rough { Precision::Rough } else { self.precision() };
         let restart = |best: Fit, starts: usize, precision| {
             let k = best.k();
@@ -159,7 +120,7 @@ impl AncestryParams {
         if is_rough {
             best = fitter.refine(best, self.precision());
         }
-        if self.restarts.is_none() && !self.maximum_likelihood {
+        if !(self.restarts.is_some() || self.maximum_likelihood || self.quick && is_large) {
             best = restart(best, STARTS, self.precision());
         }
         fits.insert(chosen, best);
@@ -167,11 +128,11 @@ impl AncestryParams {
     }
 
     /// Anchors a fit's ancestries, and places the `others`.
-    fn complete(&self, fit: &mut Fit, fitter: &Fitter, others: Option<&Others>) {
+    fn complete(&self, fit: &mut Fit, fitter: &Fitter, others: &Others) {
         if !self.maximum_likelihood {
             fitter.anchor(fit);
         }
-        others.inspect(|others| others.place(fit, &fitter.variation));
+        others.place(fit, &fitter.variation);
     }
 
     /// Fits on all unrelated samples what was fitted on some. The log-likelihood stays that of the
@@ -182,7 +143,7 @@ impl AncestryParams {
         let fitter = Fitter::new(&calls, false, plain);
         let start = Fit { fractions: fit.fractions.select(Axis(0), fitted), ..fit.clone() };
         *fit = Fit { log_likelihood: fit.log_likelihood, ..fitter.refine(start, self.precision()) };
-        self.complete(fit, &fitter, Others::of(cohort, genotypes, fitted, plain)?.as_ref());
+        self.complete(fit, &fitter, &Others::of(cohort, genotypes, fitted, plain)?);
         Ok(())
     }
 }

@@ -24,9 +24,11 @@ const MIN_SHARE_LEFT: f32 = 0.3;
 /// When the iterations stop.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Precision {
+    /// After one iteration.
+    OneStep,
     /// When an iteration moves the parameters by a tenth of their standard errors or so.
     Rough,
-    /// When three in a row move them by a hundredth.
+    /// When three in a row move them by a fiftieth.
     Fine,
     /// When the log-likelihood is within about 1 of its maximum.
     Exact,
@@ -35,8 +37,9 @@ pub(super) enum Precision {
 impl Precision {
     fn is_reached(self, gains: &[f64], parameters: usize) -> bool {
         let (window, gain) = match self {
-            Self::Rough => (1, 5e-3 * parameters as f64),
-            Self::Fine => (3, 1e-4 * parameters as f64),
+            Self::OneStep => (1, f64::MAX),
+            Self::Rough => (1, 1e-2 * parameters as f64),
+            Self::Fine => (3, 2e-4 * parameters as f64),
             Self::Exact => (3, 0.01),
         };
         gains.len() >= window && gains.iter().rev().take(window).sum::<f64>() < window as f64 * gain
@@ -152,9 +155,6 @@ impl Solver {
                 continue;
             }
             gains.push((likelihood - std::mem::replace(&mut last, likelihood)).abs());
-            if std::env::var("TRACE").is_ok() {
-                eprintln!("K{} {} {likelihood:.2}", self.fractions.columns, self.iterations);
-            }
             let is_done = precision.is_reached(&gains, parameters);
             if is_done || gains.len() > MAX_ITERATIONS {
                 return (likelihood, is_done);

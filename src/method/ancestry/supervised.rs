@@ -40,9 +40,7 @@ impl AncestryParams {
             (0..STEPS).map(|_| solver.step_frequencies(fitter.calls(Subset::All), Derivatives::Diagonal));
         let likelihood = steps.fold(f64::NAN, |_, latest| latest);
         let mut fit = fitter.result(&solver, likelihood);
-        if let Some(others) = Others::of(cohort, &genotypes, &fitted, self.maximum_likelihood)? {
-            others.place(&mut fit, &fitter.variation);
-        }
+        Others::of(cohort, &genotypes, &fitted, self.maximum_likelihood)?.place(&mut fit, &fitter.variation);
         for ((sample, source), fraction) in fit.fractions.indexed_iter_mut() {
             *fraction = labels[sample].map_or(*fraction, |_| own(sample, source));
         }

@@ -21,8 +21,8 @@ pub(super) struct Variation {
     pub weights: Array1<f32>,
     /// The variants that vary.
     varying: usize,
-    /// Their calls.
-    calls: f64,
+    /// The share of their calls that are not missing.
+    pub call_rate: f64,
     total: f64,
 }
 
@@ -61,7 +61,8 @@ impl Variation {
             total += precision * (squares - sum * mean);
         }
         let varying = weights.iter().filter(|&&weight| weight > 0.0).count();
-        Self { means: means.into(), weights: weights.into(), varying, calls, total }
+        let call_rate = calls.max(1.0) / (varying.max(1) * samples) as f64;
+        Self { means: means.into(), weights: weights.into(), varying, call_rate, total }
     }
 
     /// Ancestries × ancestries: the curvatures that a typical sample is expected to have.
@@ -89,10 +90,14 @@ impl Variation {
         let explained = (self.information(frequencies) * gram(fractions)).sum();
         // Each parameter explains as much as one call varies, though there be no structure.
         let parameters = ((k - 1) * (self.varying + samples)) as f64 / subset.share();
-        let free = (self.calls - self.varying as f64 - parameters).max(1.0);
+        let free = ((self.call_rate * samples as f64 - 1.0) * self.varying as f64 - parameters).max(1.0);
         let dispersion = ((self.total - explained) / free).clamp(0.05, 2.0);
         Explained { dispersion, reliability: (1.0 - dispersion * parameters / explained.max(1e-9)).max(0.0) }
     }
+}
+
+pub(super) fn mean_fractions(fractions: ArrayView2<f32>) -> Array1<f32> {
+    fractions.mapv(f64::from).sum_axis(Axis(0)).mapv(|sum| (sum / fractions.nrows() as f64) as f32)
 }
 
 /// Ancestries × ancestries: the sums over samples of the products of their fractions.
