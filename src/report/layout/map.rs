@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::report::{
-    Study,
-    draw::{Point, axes::extent},
-    study::numbers,
+use crate::{
+    data::Table,
+    report::{
+        Study,
+        draw::{Point, axes::extent},
+        study::numbers,
+    },
 };
 
 /// See `assets/land.py`.
@@ -16,6 +19,17 @@ const MIN_SPAN_WITH_LAND: f64 = 2.0;
 
 const LONGITUDES: &[&str] = &["longitude", "lon", "long", "lng", "decimallongitude"];
 const LATITUDES: &[&str] = &["latitude", "lat", "decimallatitude"];
+
+/// The rows of a table that have coordinates, and the longitude and latitude of each.
+pub fn coordinates(table: &Table) -> Option<(Vec<usize>, Vec<Point>)> {
+    let column = |names: &[&str]| {
+        let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+        let named = |wanted: &&str| table.columns.iter().find(|(name, _)| plain(name) == *wanted);
+        numbers(&names.iter().find_map(named)?.1)
+    };
+    let pairs = column(LONGITUDES)?.into_iter().zip(column(LATITUDES)?).map(<[f64; 2]>::from);
+    Some(pairs.enumerate().filter(|(_, [x, y])| x.abs() <= 360.0 && y.abs() <= 90.0).unzip())
+}
 
 /// The samples that have coordinates.
 pub struct Map {
@@ -31,14 +45,7 @@ pub struct Map {
 
 impl Map {
     pub fn of(study: &Study) -> Option<Self> {
-        let column = |names: &[&str]| {
-            let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
-            let named = |wanted: &&str| study.table.columns.iter().find(|(name, _)| plain(name) == *wanted);
-            numbers(&names.iter().find_map(named)?.1)
-        };
-        let pairs = column(LONGITUDES)?.into_iter().zip(column(LATITUDES)?).map(<[f64; 2]>::from);
-        let (rows, mut places): (Vec<usize>, Vec<Point>) =
-            pairs.enumerate().filter(|(_, [x, y])| x.abs() <= 360.0 && y.abs() <= 90.0).unzip();
+        let (rows, mut places) = coordinates(study.table)?;
         let span = |places: &[Point], axis: usize| extent(places.iter().map(|place| place[axis]));
         let eastward: Vec<Point> = places.iter().map(|&[x, y]| [x.rem_euclid(360.0), y]).collect();
         let width = |places: &[Point]| span(places, 0)[1] - span(places, 0)[0];
