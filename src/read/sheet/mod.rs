@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    data::{Table, wording::some_of},
+    data::{Sheet, Table, wording::some_of},
 };
 
 /// A sheet's columns, in the order of the data's samples.
@@ -118,6 +118,18 @@ pub fn names_rows(sheet: &Path, table: &Path) -> bool {
         Some(columns < 2 && named(&ids) >= ids.len().div_ceil(2).max(2))
     };
     compare().unwrap_or(false)
+}
+
+/// Whether a sheet seems to have a column of groups, as far as can be told without the samples.
+pub fn gives_groups(sheet: &Path) -> bool {
+    let column = || {
+        let grid = Grid::read(Some(sheet).filter(|sheet| !open::is_stream(sheet))?).ok()?;
+        let samples: Vec<String> =
+            (grid.header_row() + 1..grid.len()).map(|row| grid.cell(row, 0).into_owned()).collect();
+        let columns = join(&grid, &samples).ok()?.columns;
+        Sheet { samples, columns, group_by: None }.likely_group_column().map(str::to_owned)
+    };
+    column().is_some()
 }
 
 /// A row's place in the grid, and its cells.
