@@ -18,6 +18,16 @@ impl Coding {
     pub const BYTE_MISSING: u8 = 255;
     /// The dosage of each 2-bit code.
     pub const PACKED_DOSAGES: [f32; 4] = [2.0, f32::NAN, 1.0, 0.0];
+    /// The greatest ploidy that bytes tell from dosages.
+    pub const MAX_PLOIDY: u8 = 12;
+
+    /// The lowest ploidy, from 2 up, that gives all these bytes. Imputed dosages fit none, and are
+    /// those of diploids.
+    pub fn ploidy(calls: impl Iterator<Item = u8> + Clone) -> u8 {
+        let called = calls.filter(|&call| call != Self::BYTE_MISSING);
+        let fits = |ploidy: &u8| called.clone().all(|call| call % (Self::BYTE_SCALE / ploidy) == 0);
+        [2, 3, 4, 5, 6, 8, 10, Self::MAX_PLOIDY].into_iter().find(fits).unwrap_or(2)
+    }
 
     /// The bytes that one variant takes.
     pub fn row_bytes(self, samples: usize) -> usize {

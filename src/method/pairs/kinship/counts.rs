@@ -70,9 +70,7 @@ pub(super) struct ByteCalls {
 impl ByteCalls {
     fn new(calls: Vec<u8>) -> Self {
         let called = || calls.iter().filter(|&&call| call != Coding::BYTE_MISSING);
-        let fits = |ploidy: &u8| called().all(|call| call % (Coding::BYTE_SCALE / ploidy) == 0);
-        // Imputed dosages fit no ploidy, and are those of diploids.
-        let ploidy = f64::from([2, 3, 4, 5, 6, 8, 10, 12].into_iter().find(fits).unwrap_or(2));
+        let ploidy = f64::from(Coding::ploidy(calls.iter().copied()));
         let mixed = called().map(|&call| f64::from(call) / UNIT).map(|dosage| dosage * (2.0 - dosage));
         let heterozygosity = mixed.sum::<f64>() / called().count().max(1) as f64 / (ploidy - 1.0);
         Self { calls, ploidy, heterozygosity }
