@@ -84,7 +84,7 @@ pub fn groups((data, sheet, clustering): Compared, fewest: usize, context: &mut 
     let ungrouped = groups.labels.iter().filter(|label| label.is_none()).count();
     if ungrouped > 0 {
         context.warning(format!(
-            "Distances between groups leave out {} with no group.",
+            "Comparisons of groups leave out {} with no group.",
             count(ungrouped, "sample")
         ));
     }

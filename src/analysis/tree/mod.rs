@@ -11,7 +11,11 @@ mod recipe;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-pub use self::{build::BuildTree, inputs::Measured};
+pub use self::{
+    build::BuildTree,
+    inputs::{Measured, groups},
+    notes::BHATIA,
+};
 use self::{
     colours::ColourTrees,
     distance::MeasureDistances,

@@ -15,7 +15,7 @@ use crate::{
     pipeline::Context,
 };
 
-const BHATIA: &str = "Bhatia G, Patterson N, Sankararaman S, Price AL (2013). Estimating and interpreting FST: \
+pub const BHATIA: &str = "Bhatia G, Patterson N, Sankararaman S, Price AL (2013). Estimating and interpreting FST: \
     the impact of rare variants. Genome Research 23:1514-1521.";
 const FELSENSTEIN: &str = "Felsenstein J (1985). Confidence limits on phylogenies: an approach using the \
     bootstrap. Evolution 39:783-791.";

@@ -40,6 +40,7 @@ impl InRun for TreeOptions {
         let max_leaves = self.measure.max_leaves.or(Some(MAX_LEAVES_IN_RUN));
         let measure = MeasureParams { max_leaves, ..self.measure.clone() };
         let (mut of_samples, mut of_groups) = (measure.clone(), measure);
+        of_groups.independent_alleles = source.as_is;
         if self.measure.named::<Divergence>().is_some() {
             of_samples.distance = None;
         } else if source.format == Format::Genotypes {
@@ -131,7 +132,9 @@ impl Recipe for DistanceCommand {
 
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
         let (data, groups) = self.compared.add_to(plan, self.distance.of, &[])?;
-        plan.add("distance", self.distance.clone(), [data].into_iter().chain(groups));
+        let mut stage = self.distance.clone();
+        stage.measure.independent_alleles = self.compared.input.files.as_is;
+        plan.add("distance", stage, [data].into_iter().chain(groups));
         Ok(())
     }
 }
@@ -152,7 +155,9 @@ impl Recipe for TreeCommand {
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
         let (data, groups) = self.compared.add_to(plan, self.tree.of, &self.tree.params.outgroup)?;
         let method = self.tree.method.to_possible_value().expect("every method has a name");
-        let tree = plan.add(method.get_name(), self.tree.clone(), [data].into_iter().chain(groups));
+        let mut stage = self.tree.clone();
+        stage.measure.independent_alleles = self.compared.input.files.as_is;
+        let tree = plan.add(method.get_name(), stage, [data].into_iter().chain(groups));
         plan.add("tree-colors", ColourTrees {}, [tree].into_iter().chain(groups));
         Ok(())
     }

@@ -1,11 +1,9 @@
-//! The inner loops of tree building, and of the distances between sequences and between groups.
+//! The inner loops of tree building, and of the distances between sequences.
 
-mod alleles;
 mod pages;
 mod rows;
 mod sites;
 
-pub use alleles::*;
 pub use pages::*;
 pub use rows::*;
 pub use sites::*;

@@ -1,6 +1,6 @@
 //! From data to a finished tree: the method, the root, the support and the cut.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, ops::Range};
 
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
@@ -75,6 +75,23 @@ impl TreeMethod {
             Self::Diana => diana(&*source.distances_on(drawn, progress)?, progress),
         }?;
         Ok((merges.to_tree(source.names.to_vec(), source.leaves), Some(merges)))
+    }
+
+    /// What builds each replicate of a `batch`, given its number.
+    fn replicates(
+        self,
+        source: &DistanceSource,
+        bootstrap: &Bootstrap,
+        batch: Range<usize>,
+    ) -> impl Fn(usize) -> Result<Tree> + Sync {
+        let measured = source.measure_together(batch.clone().map(|replicate| bootstrap.draw(replicate)));
+        move |replicate| {
+            let (tree, _) = match &measured {
+                Some(all) => self.apply(&source.with(&all[replicate - batch.start])?, None, &Silent),
+                None => self.apply(source, Some(&bootstrap.draw(replicate)), &Silent),
+            }?;
+            Ok(tree)
+        }
     }
 }
 
@@ -175,13 +192,14 @@ impl TreeParams {
 
         let mut failed = 0;
         if replicates > 0 {
-            let at_once = source.fit_in_memory(method.matrices());
-            let bootstrap =
-                Bootstrap { replicates, units: source.units(), seed, clades: merges.is_some(), at_once };
+            let bootstrap = Bootstrap::new(source, replicates, method.matrices(), merges.is_some(), seed);
             let quicker = source.for_resampling()?;
             let source = quicker.as_ref().unwrap_or(source);
-            let replicate = |drawn: &[usize]| Ok(method.apply(source, Some(drawn), &Silent)?.0);
-            failed = bootstrap.add_support(&mut tree, replicate, progress)?;
+            failed = bootstrap.add_support(
+                &mut tree,
+                |batch| method.replicates(source, &bootstrap, batch),
+                progress,
+            )?;
         }
         Ok(Built { clusters: self.cut(&tree, merges), tree, negative, misplaced, replicates, failed })
     }

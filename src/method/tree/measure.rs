@@ -26,6 +26,9 @@ pub struct MeasureParams {
     /// Give no distances or tree for more samples than this [default: 50000 in `run`, else 200000]
     #[arg(long, value_name = "N")]
     pub max_leaves: Option<usize>,
+    /// For Fst, take a sample's alleles as independent, as `--as-is` does
+    #[arg(skip)]
+    pub independent_alleles: bool,
 }
 default_from_flags!(MeasureParams);
 

@@ -5,10 +5,8 @@ use std::borrow::Cow;
 use ndarray::{ArrayView2, s};
 
 use super::{
-    Divergence, Linkage, Measure, MeasureParams, Sites, Substitution,
-    frequencies::GroupSums,
-    groups, linkage,
-    variants::{VariantBlocks, blocks},
+    Divergence, Linkage, Measure, MeasureParams, Sites, Substitution, frequencies::GroupBlocks, groups,
+    linkage, variants::VariantBlocks,
 };
 use crate::{
     Error, Memory, Progress, Result,
@@ -19,8 +17,12 @@ use crate::{
     method::{
         pairs,
         profiles::{self, Profiles},
+        stats::{BlockSums, Sampling, equal_blocks},
     },
 };
+
+/// The most memory to spend on the distances of replicates that are measured together.
+const MAX_REPLICATES_BYTES: u64 = 100 << 20;
 
 /// The data that distances are measured on.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +62,7 @@ pub struct DistanceSource<'a> {
 enum Data<'a> {
     Given(&'a Distances),
     Variants(VariantBlocks<'a>),
-    Frequencies(GroupSums),
+    Frequencies(GroupBlocks<'a>),
     Sites(Sites<'a>, Substitution),
     Profiles(Profiles, profiles::Metric),
 }
@@ -118,10 +120,16 @@ impl<'a> Input<'a> {
                 if params.named::<pairs::Metric>().is_none() =>
             {
                 let divergence = params.choose(Divergence::Fst, "groups of genotypes")?;
-                let (blocks, size) = (blocks(genotypes, block_count), groups.names.len());
-                let bytes = GroupSums::bytes(size, blocks.len());
+                let (blocks, size) =
+                    (equal_blocks(genotypes.variants().len(), block_count), groups.names.len());
+                // The list of pairs takes as much as two matrices.
+                let sums = (12 * blocks.len() * Distances::pairs(size)).min(BlockSums::BYTES);
+                let bytes = 4 * Distances::bytes_for(size) + sums as u64;
                 memory.require(bytes, format!("comparing {}", count(size, "group")))?;
-                Ok(Data::Frequencies(GroupSums::new(genotypes, groups, divergence, &blocks, progress)))
+                let sampling = Sampling::of_alleles_if(params.independent_alleles);
+                Ok(Data::Frequencies(GroupBlocks::new(
+                    genotypes, groups, divergence, sampling, blocks, progress,
+                )))
             }
             (Self::Genotypes(genotypes, block_count), _) => {
                 let metric = params.choose(pairs::Metric::Ibs, "genotypes without --of groups")?;
@@ -180,7 +188,7 @@ impl<'a> DistanceSource<'a> {
         let measure = match &data {
             Data::Given(_) => Measure::Given,
             Data::Variants(variants) => Measure::Genotypes(variants.metric),
-            Data::Frequencies(sums) => Measure::Frequencies(sums.divergence),
+            Data::Frequencies(groups) => Measure::Frequencies(groups.divergence),
             Data::Sites(_, model) => Measure::Sequences(*model),
             Data::Profiles(_, metric) => Measure::Profiles(*metric),
         };
@@ -192,7 +200,7 @@ impl<'a> DistanceSource<'a> {
         match &self.data {
             Data::Given(_) => 0,
             Data::Variants(variants) => variants.blocks.len(),
-            Data::Frequencies(sums) => sums.blocks(),
+            Data::Frequencies(groups) => groups.blocks.len(),
             Data::Sites(sites, _) => sites.columns(),
             Data::Profiles(profiles, _) => profiles.weights().len(),
         }
@@ -214,6 +222,33 @@ impl<'a> DistanceSource<'a> {
     pub(super) fn for_resampling(&self) -> Result<Option<Self>> {
         let Data::Variants(variants) = &self.data else { return Ok(None) };
         Ok(variants.summed(self.memory)?.map(|summed| Self { data: Data::Variants(summed), ..*self }))
+    }
+
+    /// How many replicates to give [`Self::measure_together`] at a time.
+    pub(super) fn replicates_together(&self) -> usize {
+        // Few groups have small matrices, but each replicate still has its names and its sums.
+        const MAX_REPLICATES: u64 = 250;
+        let fitting = MAX_REPLICATES_BYTES.min(self.memory.0 / 4) / Distances::bytes_for(self.rows).max(1);
+        match self.data {
+            Data::Frequencies(_) => fitting.clamp(1, MAX_REPLICATES) as usize,
+            _ => usize::MAX,
+        }
+    }
+
+    /// The distances on each of `draws`, if one pass over the data can give them all.
+    pub(super) fn measure_together(
+        &self,
+        draws: impl ExactSizeIterator<Item = Vec<usize>>,
+    ) -> Option<Vec<Distances>> {
+        if let Data::Frequencies(groups) = &self.data { Some(groups.resampled(draws)) } else { None }
+    }
+
+    /// The same items, with `distances` that are already measured.
+    pub(super) fn with<'b>(&'b self, distances: &'b Distances) -> Result<DistanceSource<'b>> {
+        if let Data::Frequencies(groups) = &self.data {
+            groups.divergence.check(distances)?;
+        }
+        Ok(DistanceSource { data: Data::Given(distances), ..*self })
     }
 
     /// How many replicates that each hold `matrices` times the size of the distances fit in memory at once.
@@ -239,7 +274,12 @@ impl<'a> DistanceSource<'a> {
         let distances = match &self.data {
             Data::Given(distances) => Cow::Borrowed(*distances),
             Data::Variants(variants) => Cow::Owned(variants.distances(drawn, self.memory, progress)?),
-            Data::Frequencies(sums) => Cow::Owned(sums.distances(&units())?),
+            Data::Frequencies(groups) => {
+                let resample = drawn.and_then(|drawn| groups.resampled([drawn.to_vec()].into_iter()).pop());
+                let distances = resample.unwrap_or_else(|| groups.whole.clone());
+                groups.divergence.check(&distances)?;
+                Cow::Owned(distances)
+            }
             Data::Sites(sites, model) => Cow::Owned(sites.distances(*model, &units(), progress)?),
             Data::Profiles(profiles, metric) => {
                 Cow::Owned(resampled(profiles, drawn).distances(*metric, self.memory, progress)?)

@@ -7,18 +7,14 @@ use rayon::prelude::*;
 use crate::{
     Memory, Progress, Result, Silent,
     data::{Distances, Genotypes},
-    method::pairs::{self, Metric, PairSums},
+    method::{
+        pairs::{self, Metric, PairSums},
+        stats::equal_blocks,
+    },
 };
 
 /// The most memory to spend on keeping each block's sums.
 const MAX_SUMS_BYTES: u64 = 512 << 20;
-
-/// Runs of variants of equal length, which are near each other in any sorted file.
-pub(super) fn blocks(genotypes: &Genotypes, blocks: usize) -> Vec<Range<usize>> {
-    let variants = genotypes.variants().len();
-    let blocks = blocks.min(variants);
-    (0..blocks).map(|block| block * variants / blocks..(block + 1) * variants / blocks).collect()
-}
 
 /// Genotypes in blocks.
 #[derive(Clone)]
@@ -32,7 +28,12 @@ pub(super) struct VariantBlocks<'a> {
 
 impl<'a> VariantBlocks<'a> {
     pub fn new(genotypes: &'a Genotypes, metric: Metric, block_count: usize) -> Self {
-        Self { genotypes, metric, blocks: blocks(genotypes, block_count), sums: Vec::new() }
+        Self {
+            genotypes,
+            metric,
+            blocks: equal_blocks(genotypes.variants().len(), block_count),
+            sums: Vec::new(),
+        }
     }
 
     fn select(&self, blocks: &[usize]) -> Genotypes {

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-/// The reach of pruning, written like `500kb` or `50snps`.
+/// The reach of pruning or the size of a block, written like `500kb` or `50snps`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Window {
@@ -33,6 +33,7 @@ impl FromStr for Window {
 impl fmt::Display for Window {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match *self {
+            Self::Bases(bases) if bases % 1_000_000 == 0 => write!(formatter, "{}Mb", bases / 1_000_000),
             Self::Bases(bases) if bases % 1000 == 0 => write!(formatter, "{}kb", bases / 1000),
             Self::Bases(bases) => write!(formatter, "{bases}bp"),
             Self::Variants(variants) => write!(formatter, "{variants}snps"),

@@ -26,7 +26,7 @@ impl Members {
 
 vectorised! {
     /// For each group, how many of its calls are missing, heterozygous and homozygous for REF.
-    pub fn count_calls(row: &[Calls], groups: &[Members], counts: &mut [[u32; 3]]) {
+    pub fn count_calls(row: &[Calls], groups: &[&Members], counts: &mut [[u32; 3]]) {
         // The three counts share a lane, 21 bits each, so that one sum across lanes serves all.
         const FIELD: u64 = (1 << 21) - 1;
         for (group, counts) in groups.iter().zip(counts) {
@@ -72,9 +72,10 @@ mod tests {
                     expected[group][code as usize - 1] += 1;
                 }
             }
+            let masks = members.each_ref().map(|group| Members::new(group));
             for width in Width::available() {
                 let mut counts = [[9; 3]; 3];
-                count_calls(width, &row, &members.each_ref().map(|group| Members::new(group)), &mut counts);
+                count_calls(width, &row, &masks.each_ref(), &mut counts);
                 prop_assert_eq!(counts, expected);
             }
         }
