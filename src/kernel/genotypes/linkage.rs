@@ -19,9 +19,13 @@ impl CorrelationSums {
         let centred =
             |products: i64, a: i64, b: i64| self.samples as f64 * products as f64 - a as f64 * b as f64;
         let ([x, y], [xx, yy]) = (self.sums, self.squares);
-        let (covariance, variances) = (centred(self.products, x, y), centred(xx, x, x) * centred(yy, y, y));
-        if variances > 0.0 { (covariance * covariance / variances).min(1.0) } else { 0.0 }
+        squared_correlation(centred(self.products, x, y), centred(xx, x, x) * centred(yy, y, y))
     }
+}
+
+#[inline(always)]
+pub(super) fn squared_correlation(covariance: f64, variances: f64) -> f64 {
+    if variances > 0.0 { (covariance * covariance / variances).min(1.0) } else { 0.0 }
 }
 
 /// A packed row as bit planes, with each call taken as its dosage less one.
@@ -30,9 +34,23 @@ pub struct BitRow {
     /// Homozygous, and homozygous for REF.
     calls: Vec<[Bits; 2]>,
     called: Vec<Bits>,
-    samples: i64,
+    pub(super) samples: i64,
     /// The bits set in each of the three planes.
-    counts: [i64; 3],
+    pub(super) counts: [i64; 3],
+}
+
+impl BitRow {
+    #[inline(always)]
+    pub(super) fn is_complete(&self) -> bool {
+        self.counts[2] == self.samples
+    }
+
+    /// The three planes of 64 samples.
+    #[inline(always)]
+    pub(super) fn word(&self, word: usize) -> [u64; 3] {
+        let ([homozygous, reference], lane) = (&self.calls[word / 8], word % 8);
+        [homozygous.0[lane], reference.0[lane], self.called[word / 8].0[lane]]
+    }
 }
 
 /// The totals of two counters, found with one pass across the words.
@@ -72,7 +90,7 @@ vectorised! {
 /// The homozygous calls of `row`, and those for REF, in the samples that `other` has called.
 #[inline(always)]
 fn where_called<S: Simd>(simd: S, row: &BitRow, other: &BitRow) -> [i64; 2] {
-    if other.counts[2] == other.samples {
+    if other.is_complete() {
         return [row.counts[0], row.counts[1]];
     }
     let (mut homozygous, mut reference) = (simd.splat_word(0), simd.splat_word(0));
@@ -98,7 +116,7 @@ vectorised! {
             let words = bytes.as_chunks::<8>().0;
             // The order of the samples does not matter, so two words are simply interleaved.
             for index in 0..8 {
-                let (a, b) = (u64::from_le_bytes(words[index]), u64::from_le_bytes(words[8 + index]));
+                let (a, b) = (u64::from_le_bytes(words[2 * index]), u64::from_le_bytes(words[2 * index + 1]));
                 let planes = planes(a & LOW | (b & LOW) << 1, a >> 1 & LOW | b & !LOW);
                 [calls[0].0[index], calls[1].0[index], called.0[index]] = planes;
                 for (counts, plane) in counts.iter_mut().zip(planes) {

@@ -6,6 +6,7 @@ mod calls;
 mod counts;
 mod fields;
 mod linkage;
+mod linkage_window;
 mod panels;
 mod pick;
 
@@ -13,6 +14,7 @@ pub use calls::{bcf_diploid_calls, diploid_calls, pack_bytes};
 pub use counts::{allele_counts, byte_totals, calls_other_than, count_byte_samples, count_packed_samples};
 pub use fields::find_fields;
 pub use linkage::{BitRow, ByteRow, bit_moments, byte_differences, load_bits};
+pub use linkage_window::{BitWindow, last_linked};
 pub use panels::{Overlap, OverlapTile, PANEL, Panels, any_related, compare_pair, compare_panels};
 pub use pick::SamplePicker;
 

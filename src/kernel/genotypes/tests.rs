@@ -156,6 +156,27 @@ proptest! {
     }
 
     #[test]
+    fn a_window_finds_the_last_linked_variant(rows in codes(2..40, 1..600), complete in 0..40_usize, limit in 0.0..0.03) {
+        let call = |index: usize, code: u8| if index < complete && code == 1 { 3 } else { code };
+        let rows: Vec<Vec<u8>> = rows.iter().enumerate().map(|(index, row)| row.iter().map(|&code| call(index, code)).collect()).collect();
+        let r2 = |other: usize| plain_moments(&called_in_both(&rows[0], &rows[other]), |dosage| dosage - 1).r2();
+        for width in Width::available() {
+            let (mut window, mut bits) = (BitWindow::default(), BitRow::default());
+            for (slot, row) in rows.iter().enumerate().chain([(0, &rows[0])]) {
+                load_bits(width, &mut bits, &pack(row, 0), row.len());
+                window.set(slot, &bits);
+            }
+            window.copy(rows.len() - 1, 0);
+            window.clear(1);
+            let held = |slot: usize| [Some(rows.len() - 1), None].get(slot).copied().unwrap_or(Some(slot));
+            for slots in (0..=rows.len()).flat_map(|end| [0..end, end / 2..end]) {
+                let expected = slots.clone().rfind(|&slot| held(slot).is_some_and(|other| r2(other) > limit));
+                prop_assert_eq!(last_linked(width, &window, slots, &bits, limit), expected);
+            }
+        }
+    }
+
+    #[test]
     fn samples_are_compared(rows in codes(1..200, 8..600), chosen: [prop::sample::Index; 2], cutoff in -0.3..0.3_f32) {
         let samples = rows[0].len();
         let at = chosen.map(|panel| panel.index(samples.div_ceil(PANEL)));

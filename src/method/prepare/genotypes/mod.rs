@@ -7,6 +7,7 @@ mod filter;
 mod frequency;
 mod linkage;
 mod prune;
+mod sweep;
 mod window;
 
 pub use background::probes;

@@ -1,20 +1,13 @@
 //! Common variants with no two in strong linkage disequilibrium.
 
-use std::collections::VecDeque;
-
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Window, background::background_r2, frequency::Frequency, linkage::Loaded};
+use super::{Window, background::background_r2, frequency::Frequency, sweep::Pruner};
 use crate::{
     Progress, Result,
     data::{Genotypes, Unit},
-    kernel::Width,
     params::{default_from_flags, require},
 };
-
-/// The variants of one contig that one task prunes.
-const SEGMENT: usize = 1 << 14;
 
 /// Which variants kinship, PCA and the VAE see.
 #[derive(Clone, Debug, PartialEq, clap::Args, Serialize, Deserialize)]
@@ -128,111 +121,4 @@ pub struct Choice {
     pub kept: Vec<usize>,
     /// The r² limit in force.
     pub limit: Option<f64>,
-}
-
-#[derive(Clone, Copy)]
-struct Candidate {
-    variant: usize,
-    contig: u32,
-    /// Its position or its rank, as the window counts.
-    at: u64,
-}
-
-struct Pruner<'a> {
-    genotypes: &'a Genotypes,
-    frequencies: &'a [Frequency],
-    window: Window,
-    /// The greatest distance of two candidates in one window.
-    reach: u64,
-    limit: f64,
-}
-
-impl<'a> Pruner<'a> {
-    fn new(genotypes: &'a Genotypes, frequencies: &'a [Frequency], window: Window, limit: f64) -> Self {
-        let reach = match window {
-            Window::Bases(bases) => bases,
-            Window::Variants(variants) => variants.saturating_sub(1),
-        };
-        Self { genotypes, frequencies, window, reach, limit }
-    }
-
-    fn prune(&self, mut variants: Vec<usize>, progress: &dyn Progress) -> Vec<usize> {
-        let locus = |variant: usize| self.genotypes.variants().locus(variant);
-        let by_position = matches!(self.window, Window::Bases(_));
-        // Position 0 means that the place is not known, so that nothing is known to be near.
-        let mut kept: Vec<usize> =
-            variants.extract_if(.., |&mut variant| by_position && locus(variant).1 == 0).collect();
-        variants.sort_by_key(|&variant| locus(variant));
-        let candidate = |(&variant, rank): (&usize, u64)| {
-            let (contig, position) = locus(variant);
-            Candidate { variant, contig, at: if by_position { position } else { rank } }
-        };
-        let candidates: Vec<Candidate> = variants.iter().zip(0..).map(candidate).collect();
-        progress.start(candidates.len() as u64);
-        let contigs = candidates.par_chunk_by(|a, b| a.contig == b.contig);
-        kept.par_extend(
-            contigs.flat_map_iter(|contig| self.prune_contig(contig, progress)).map(|kept| kept.variant),
-        );
-        kept.sort_unstable();
-        kept
-    }
-
-    /// Prunes segments side by side, and then what is left within reach of each seam.
-    fn prune_contig(&self, contig: &[Candidate], progress: &dyn Progress) -> Vec<Candidate> {
-        let prune_segment = |segment: &[Candidate]| {
-            let kept = self.sweep(segment);
-            progress.advance(segment.len() as u64);
-            kept
-        };
-        let size = contig.len().div_ceil(contig.len().div_ceil(SEGMENT));
-        let segments: Vec<Vec<Candidate>> = contig.par_chunks(size).map(prune_segment).collect();
-        let join = |mut kept: Vec<Candidate>, next: Vec<Candidate>| {
-            let (last, first) = (kept[kept.len() - 1].at, next[0].at);
-            let mut seam =
-                kept.split_off(kept.partition_point(|candidate| first - candidate.at > self.reach));
-            let (near, far) =
-                next.split_at(next.partition_point(|candidate| candidate.at - last <= self.reach));
-            seam.extend(near);
-            kept.extend(self.sweep(&seam));
-            kept.extend(far);
-            kept
-        };
-        segments.into_iter().reduce(join).unwrap_or_default()
-    }
-
-    /// Sets each variant against those kept in its window, nearest first. Of a pair over the limit
-    /// the rarer goes, or the later if they are as common.
-    fn sweep(&self, candidates: &[Candidate]) -> Vec<Candidate> {
-        let (width, mut kept, mut spare) = (Width::widest(), Vec::new(), Vec::new());
-        let frequency = |candidate: Candidate| self.frequencies[candidate.variant].minor_frequency();
-        let mut window: VecDeque<(Candidate, Loaded)> = VecDeque::new();
-        for (index, &new) in candidates.iter().enumerate() {
-            while let Some((old, calls)) = window.pop_front_if(|(old, _)| new.at - old.at > self.reach) {
-                kept.push(old);
-                spare.push(calls);
-            }
-            let calls = spare.pop().unwrap_or_default().load(self.genotypes, new.variant);
-            if index % 64 == 63 || index + 1 == candidates.len() {
-                let oldest = window
-                    .front()
-                    .map_or(new, |(old, _)| *old)
-                    .variant
-                    .min(candidates[index / 64 * 64].variant);
-                self.genotypes.done_with(oldest.min(new.variant)..new.variant + 1);
-            }
-            let mut unseen = window.len();
-            loop {
-                match window.range(..unseen).rposition(|(_, old)| calls.r2(width, old) > self.limit) {
-                    None => break window.push_back((new, calls)),
-                    Some(linked) if frequency(new) <= frequency(window[linked].0) => break spare.push(calls),
-                    Some(linked) => {
-                        spare.extend(window.remove(linked).map(|(_, calls)| calls));
-                        unseen = linked;
-                    }
-                }
-            }
-        }
-        kept.extend(window.into_iter().map(|(candidate, _)| candidate));
-        kept
-    }
 }
