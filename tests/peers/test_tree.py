@@ -143,7 +143,8 @@ def test_group_distances_match_scikit_allel_and_neis_formula(popscape, tmp_path)
         return -np.log((x * y).sum() / np.sqrt((x * x).sum() * (y * y).sum()))
 
     for measure in (fst, nei):
-        flags = ["--samples", "sheet.tsv", "--of", "groups", "--as-is", "--distance", measure.__name__]
+        flags = ["--samples", "sheet.tsv", "--of", "groups", "--distance", measure.__name__]
+        flags += ["--max-variant-missing", 1]
         popscape("distance", "in.bed", *flags, "-o", "out")
         ours = read_phylip(tmp_path / "out/distance.phy")[1]
         for a, b in zip(*np.triu_indices(4, 1), strict=True):

@@ -36,28 +36,44 @@ pub fn choose(
     }
     let groups = found.or(of_sheet).unwrap_or_else(|| Groups::from_cells(&vec![Some("all"); samples.len()]));
 
+    let is_sheets = !are_clusters && groups.names.len() > 1;
+    with_outgroups(&groups, is_sheets, samples, sheet, outgroup)
+}
+
+/// A sample of the `outgroup` stands for its group if that `is_sheets`, but not for a cluster that it
+/// merely fell into. The samples that have no such group become one.
+fn with_outgroups(
+    groups: &Groups,
+    is_sheets: bool,
+    samples: &[String],
+    sheet: Option<&Sheet>,
+    outgroup: &[String],
+) -> Result<(Groups, Vec<usize>)> {
     let mut cells: Vec<Option<&str>> =
         groups.labels.iter().map(|&label| Some(&*groups.names[label?])).collect();
-    let mut outgroups = Vec::new();
+    let in_sheet = sheet.and_then(|sheet| sheet.cells(sheet.group_by.as_ref()?, samples));
     // The commas may be part of one name.
-    let whole = [outgroup.join(",")];
+    let (whole, mut outgroups) = ([outgroup.join(",")], Vec::new());
     for name in if groups.names.contains(&whole[0]) { &whole } else { outgroup } {
+        let is_meant = |&sample: &usize| {
+            samples[sample] == *name || in_sheet.as_ref().is_some_and(|cells| cells[sample] == Some(name))
+        };
+        let meant: Vec<usize> = (0..samples.len()).filter(is_meant).collect();
         if groups.names.contains(name) {
             outgroups.push(name.as_str());
-            continue;
-        }
-        let Some(sample) = samples.iter().position(|sample| sample == name) else {
+        } else if meant.is_empty() {
             let nearest =
                 groups.names.iter().chain(samples).min_by_key(|known| strsim::levenshtein(known, name));
             return Err(Error::Data(format!(
                 "--outgroup {name} is neither a group nor a sample; the nearest name is {}",
                 nearest.unwrap_or(name)
             )));
-        };
-        // A sample stands for its group in the sheet, but not for a cluster that it merely fell into.
-        let own = cells[sample].filter(|_| !are_clusters && groups.names.len() > 1).unwrap_or(name);
-        cells[sample] = Some(own);
-        outgroups.push(own);
+        } else {
+            for sample in meant {
+                cells[sample] = cells[sample].filter(|_| is_sheets).or(Some(&whole[0]));
+                outgroups.extend(cells[sample]);
+            }
+        }
     }
     let groups = Groups::from_cells(&cells);
     let outgroups =

@@ -214,7 +214,7 @@ fn blocks(stats: &GroupStats, params: &StatsParams, context: &mut Context) {
         Blocking::Stretches(size) | Blocking::Shortened(size) => {
             format!("{} of up to {size}", count(stats.blocks, "block"))
         }
-        Blocking::Loci => format!("{} of whole loci", count(stats.blocks, "block")),
+        Blocking::Loci => format!("{} of whole loci or contigs", count(stats.blocks, "block")),
     };
     if params.block_size.is_none() {
         let caveat = match stats.blocking {
@@ -222,9 +222,7 @@ fn blocks(stats: &GroupStats, params: &StatsParams, context: &mut Context) {
             Blocking::Shortened(_) => {
                 ", since longer ones would be too few. They are too small if linkage reaches further"
             }
-            Blocking::Loci => {
-                ", in the order of the file. They are too small if loci far apart in it are linked"
-            }
+            Blocking::Loci => ". They are too small if loci that lie far apart in the file are linked",
         };
         context.decision(format!("Standard errors come from {blocks}{caveat}."), "--block-size");
     }

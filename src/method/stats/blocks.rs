@@ -8,9 +8,9 @@ use crate::{data::Variants, method::prepare::genotypes::Window};
 
 /// Longer than linkage reaches in most genomes.
 const USUAL_SIZE: u64 = 5_000_000;
-/// Loci are joined into this many blocks. That is plenty for a standard error, and it keeps together
+/// Loci are joined into this many blocks. That is enough for a standard error, and it keeps together
 /// neighbours in the file, which may be linked though nothing says so.
-const BLOCKS_OF_LOCI: usize = 100;
+const BLOCKS_OF_LOCI: usize = 50;
 
 /// How the variants were cut into blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub enum Blocking {
     Stretches(Window),
     /// Shorter stretches, since the usual ones would have been too few.
     Shortened(Window),
-    /// Whole tags, short contigs or unplaced variants, joined in the order of the file.
+    /// Whole tags, short contigs or unplaced variants, joined in the order of the file if they are many.
     Loci,
 }
 
@@ -43,9 +43,9 @@ impl Blocking {
                 [block.start.wrapping_sub(1), block.end].into_iter().filter(|&other| other < variants.len());
             position == 0 || beside.into_iter().all(|other| variants.locus(other).0 != contig)
         };
-        if blocks.len() > BLOCKS_OF_LOCI && 2 * blocks.iter().filter(is_locus).count() > blocks.len() {
+        if 2 * blocks.iter().filter(is_locus).count() > blocks.len() {
             let share = |block: &Range<usize>| block.start * BLOCKS_OF_LOCI / variants.len();
-            let runs = blocks.chunk_by(|a, b| share(a) == share(b));
+            let runs = blocks.chunk_by(|a, b| blocks.len() > BLOCKS_OF_LOCI && share(a) == share(b));
             return (Self::Loci, runs.map(|run| run[0].start..run[run.len() - 1].end).collect());
         }
         let kind = if bases < USUAL_SIZE { Self::Shortened } else { Self::Stretches };
@@ -125,9 +125,9 @@ mod tests {
     #[test]
     fn tags_stay_whole_and_unplaced_variants_stay_with_their_neighbours() {
         let (blocking, blocks) = cut(3003, |i| (i / 7, 1 + i % 7));
-        assert_eq!((blocking, blocks.len()), (Blocking::Loci, 100));
+        assert_eq!((blocking, blocks.len()), (Blocking::Loci, 50));
         assert!(blocks.iter().all(|block| block.start % 7 == 0));
-        assert_eq!(cut(3000, |_| (0, 0)), (Blocking::Loci, equal_blocks(3000, 100)));
+        assert_eq!(cut(3000, |_| (0, 0)), (Blocking::Loci, equal_blocks(3000, 50)));
     }
 
     #[test]

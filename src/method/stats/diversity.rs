@@ -115,7 +115,7 @@ fn sum_block(calls: &GroupCalls, rarefaction: &Rarefaction, block: Range<usize>)
                 sums[group].add(Term::Observed, called.heterozygosity());
                 sums[group].add(Term::Expected, tally.diversity().into());
             }
-            missed[group] = rarefaction.missed(called);
+            missed[group] = rarefaction.missed(called, tally);
             is_rarefied[group] = tally.draws as usize >= rarefaction.alleles;
             for (carriers, has) in carriers.iter_mut().zip([tally.sum > 0.0, tally.sum < tally.draws]) {
                 *carriers = if has { (carriers.0 + 1, group) } else { *carriers };

@@ -2,14 +2,15 @@
 //!
 //! Where draws are samples, the smaller sample takes one allele from each of so many different ones.
 
-use ndarray::{Array2, ArrayView1, s};
-
 use super::{
     GroupCalls, Sampling,
     calls::{Called, Stored},
     equal_blocks,
 };
-use crate::data::{Coding, stats::quantile};
+use crate::{
+    data::{Coding, stats::quantile},
+    kernel::stats::Tally,
+};
 
 /// The most alleles to rarefy to unasked. More would cost time, and say little more of SNPs.
 const MAX_USUAL_ALLELES: usize = 10;
@@ -19,9 +20,9 @@ pub(super) const MAX_ALLELES: usize = 50;
 pub(super) struct Rarefaction {
     pub alleles: usize,
     /// `n` choose `k`, for `k` up to `alleles`.
-    binomials: Array2<f64>,
+    binomials: Vec<Vec<f64>>,
     /// The same over 2^k: the ways to take `k` of `n` heterozygotes, times the chance that all give one allele.
-    of_heterozygotes: Array2<f64>,
+    of_heterozygotes: Vec<Vec<f64>>,
 }
 
 impl Rarefaction {
@@ -32,40 +33,42 @@ impl Rarefaction {
         let draws =
             |group| calls.size(group) * if calls.sampling[group] == Sampling::Alleles { ploidy } else { 1 };
         let most = (0..calls.groups()).map(draws).max().unwrap_or(0);
-        let mut binomials = Array2::zeros((most + 1, alleles + 1));
-        binomials.column_mut(0).fill(1.0);
+        let mut binomials = vec![vec![0.0; alleles + 1]; most + 1];
+        binomials.iter_mut().for_each(|row| row[0] = 1.0);
         for (n, k) in (1..=most).flat_map(|n| (1..=alleles).map(move |k| (n, k))) {
-            binomials[[n, k]] = binomials[[n - 1, k - 1]] + binomials[[n - 1, k]];
+            binomials[n][k] = binomials[n - 1][k - 1] + binomials[n - 1][k];
         }
-        let of_heterozygotes =
-            Array2::from_shape_fn(binomials.dim(), |at| binomials[at] / 2_f64.powi(at.1 as i32));
+        let halved = |row: &Vec<f64>| row.iter().zip(0..).map(|(ways, k)| ways / 2_f64.powi(k)).collect();
+        let of_heterozygotes = binomials.iter().map(halved).collect();
         Self { alleles, binomials, of_heterozygotes }
     }
 
     /// The chance of missing ALT, and that of missing REF. A group with too few draws gives all it has.
-    pub fn missed(&self, called: Called) -> [f64; 2] {
-        let tally = called.tally();
+    #[inline]
+    pub fn missed(&self, called: Called, tally: Tally) -> [f64; 2] {
         if tally.sum == 0.0 || tally.sum == tally.draws {
             return [tally.sum == 0.0, tally.sum == tally.draws].map(f64::from);
         }
         let draws = tally.draws as usize;
         let taken = self.alleles.min(draws);
         // The ways to take some draws that are pure for one allele, and the rest from those that are mixed.
-        let ways = |pure: usize, mixed: ArrayView1<f64>| -> f64 {
-            self.binomials.slice(s![pure, ..=taken]).iter().rev().zip(mixed).map(|(a, b)| a * b).sum()
+        let ways = |pure: usize, mixed: &[f64]| -> f64 {
+            let (pure, mixed) = (&self.binomials[pure][..=taken], &mixed[..=taken]);
+            (0..taken + 1).map(|k| pure[taken - k] * mixed[k]).sum()
         };
         let ways = match (called.sampling, called.calls) {
             (Sampling::Alleles, _) => {
                 let alternate = tally.sum.round() as usize;
-                [draws - alternate, alternate].map(|pure| self.binomials[[pure, taken]])
+                [draws - alternate, alternate].map(|pure| self.binomials[pure][taken])
             }
-            (Sampling::Samples, Stored::Diploid { reference, mixed, alternate }) => [reference, alternate]
-                .map(|pure| ways(pure as usize, self.of_heterozygotes.row(mixed as usize))),
+            (Sampling::Samples, Stored::Diploid { reference, mixed, alternate }) => {
+                [reference, alternate].map(|pure| ways(pure as usize, &self.of_heterozygotes[mixed as usize]))
+            }
             (Sampling::Samples, Stored::Bytes { .. }) => {
-                mixed_ways(called, taken).map(|(pure, mixed)| ways(pure, ArrayView1::from(&mixed)))
+                mixed_ways(called, taken).map(|(pure, mixed)| ways(pure, &mixed))
             }
         };
-        ways.map(|ways| ways / self.binomials[[draws, taken]])
+        ways.map(|ways| ways / self.binomials[draws][taken])
     }
 }
 

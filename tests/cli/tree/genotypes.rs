@@ -45,17 +45,7 @@ fn fst_is_unbiased_in_small_groups_of_any_ploidy() {
     let space = Workspace::new();
     for ploidy in [1, 2, 4] {
         simulate(&space, &[4, 4], ploidy, |group, _| [0.25, 0.75][group]);
-        space.run(&[
-            "distance",
-            "in.vcf",
-            "--samples",
-            "sheet.tsv",
-            "--of",
-            "groups",
-            "--as-is",
-            "-o",
-            "out",
-        ]);
+        space.run(&["distance", "in.vcf", "--samples", "sheet.tsv", "--of", "groups", "-o", "out"]);
         let fst = distance(&space, "out/distance.phy", 0, 1);
         assert!((fst - 0.4).abs() < 0.025, "{fst} at ploidy {ploidy}");
     }
