@@ -180,7 +180,7 @@ fn f3_finds_the_mixture_and_d_the_gene_flow() {
         assert!(space.text(file).lines().all(|line| all.contains(line)), "a shortlist changes no number");
     }
     assert_eq!(
-        [cell(&space, "f3", "D A O", "significant"), cell(&space, "d", "A B C O", "significant")],
+        [cell(&space, "f3", "D A O", "significant"), cell(&space, "d", "A B D O", "significant")],
         [1.0; 2]
     );
     let refusal =
