@@ -232,8 +232,9 @@ fn blocks(stats: &GroupStats, params: &StatsParams, context: &mut Context) {
             count(stats.blocks, "block")
         ));
     }
-    context.method(
-        format!("Standard errors are from a weighted jackknife (Busing et al. 1999) over {blocks}."),
-        &[BUSING],
-    );
+    let (kind, citations) = match params.as_is {
+        true => ("weighted jackknife (Busing et al. 1999)", &[BUSING][..]),
+        false => ("jackknife", &[][..]),
+    };
+    context.method(format!("Standard errors are from a {kind} over {blocks}."), citations);
 }

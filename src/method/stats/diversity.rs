@@ -6,7 +6,7 @@ use ndarray::{Array3, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Estimate, GroupCalls, rarefaction::Rarefaction};
+use super::{Estimate, GroupCalls, estimate::Jackknife, rarefaction::Rarefaction};
 use crate::Progress;
 
 /// The diversity of one group, for each variant and not for each base.
@@ -55,9 +55,10 @@ impl Sums {
 pub(super) fn diversity(
     calls: &GroupCalls,
     rarefaction: &Rarefaction,
-    blocks: &[Range<usize>],
+    jackknife: &Jackknife,
     progress: &dyn Progress,
 ) -> Vec<Diversity> {
+    let blocks = &jackknife.blocks;
     progress.start(blocks.len() as u64);
     let of_block = |block: &Range<usize>| {
         let sums = sum_block(calls, rarefaction, block.clone());
@@ -75,7 +76,7 @@ pub(super) fn diversity(
         (Term::Alleles, Term::RarefiedVariants),
         (Term::Private, Term::RarefiedVariants),
     ]
-    .map(|(numerator, denominator)| Estimate::of_ratios(of(numerator), of(denominator), blocks));
+    .map(|(numerator, denominator)| jackknife.ratios(of(numerator), of(denominator)));
 
     let variants = calls.genotypes.variants().len() as f64;
     let describe = |group: usize| {

@@ -1,10 +1,8 @@
 //! Fst between each two groups.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Estimate, GroupCalls, Sampling, equal_blocks, pairs_in_tiles};
+use super::{Estimate, GroupCalls, Sampling, equal_blocks, estimate::Jackknife, pairs_in_tiles};
 use crate::{
     Progress,
     data::Distances,
@@ -35,16 +33,18 @@ pub(super) fn place_of_pair(a: usize, b: usize) -> usize {
 /// The lower triangle of pairs, by rows.
 pub(super) fn differentiation(
     calls: &mut GroupCalls,
-    blocks: &[Range<usize>],
+    jackknife: &Jackknife,
     progress: &dyn Progress,
 ) -> Vec<Differentiation> {
+    let blocks = &jackknife.blocks;
     let pairs = pairs_in_tiles(calls.groups());
     let place = |[a, b]: [u32; 2]| place_of_pair(a as usize, b as usize);
     let unknown =
         Differentiation { fst: Estimate::UNKNOWN, weir_cockerham: f64::NAN, f2: f64::NAN, variants: 0 };
     let mut all = vec![unknown; pairs.len()];
     calls.sum(hudson, &pairs, blocks, progress, |pairs, sums| {
-        let (fst, f2, variants) = (sums.ratios(0, 1), sums.totals(0), sums.totals(2));
+        let (fst, f2, variants) =
+            (jackknife.ratios(sums.of_term(0), sums.of_term(1)), sums.totals(0), sums.totals(2));
         for (i, &pair) in pairs.iter().enumerate() {
             let (f2, variants) = (f2[i] / variants[i], variants[i] as usize);
             all[place(pair)] = Differentiation { fst: fst[i], f2, variants, ..unknown };

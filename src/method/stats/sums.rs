@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::{ArrayView2, ArrayView3, Axis};
 use rayon::prelude::*;
 
-use super::{Estimate, GroupCalls};
+use super::GroupCalls;
 use crate::{
     Progress,
     data::stats::distinct,
@@ -31,7 +31,6 @@ pub(crate) fn pairs_in_tiles(groups: usize) -> Vec<[u32; 2]> {
 pub(crate) struct BlockSums<'a> {
     /// Blocks × terms × sets.
     sums: ArrayView3<'a, f32>,
-    blocks: &'a [Range<usize>],
 }
 
 impl BlockSums<'_> {
@@ -53,11 +52,6 @@ impl BlockSums<'_> {
                 .for_each(|(total, &x)| *total += f64::from(x));
         }
         totals
-    }
-
-    /// Each set's ratio of two terms.
-    pub(super) fn ratios(&self, numerator: usize, denominator: usize) -> Vec<Estimate> {
-        Estimate::of_ratios(self.of_term(numerator), self.of_term(denominator), self.blocks)
     }
 }
 
@@ -103,7 +97,7 @@ impl GroupCalls<'_> {
             );
             let sums = ArrayView3::from_shape((blocks.len(), K, chunk.len()), sums)
                 .expect("the shape is that of the sums");
-            take(chunk, BlockSums { sums, blocks });
+            take(chunk, BlockSums { sums });
             progress.advance(chunk.len() as u64);
         }
     }

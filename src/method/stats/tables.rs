@@ -10,6 +10,7 @@ use super::{
     Admixture, BlockSums, Blocking, Differentiation, Diversity, Estimate, GeneFlow, GroupCalls, Sampling,
     Tests,
     diversity::diversity,
+    estimate::Jackknife,
     fst::{differentiation, place_of_pair},
     rarefaction::{MAX_ALLELES, Rarefaction},
     triples::{admixture, gene_flow},
@@ -37,7 +38,7 @@ pub struct StatsParams {
     /// Give f3 and D for every triple of up to this many groups, and for a shortlist of more
     #[arg(long, value_name = "GROUPS", default_value_t = 50)]
     pub all_triples_up_to: usize,
-    /// Count every variant, and take a sample's alleles as independent, as `--as-is` does
+    /// Count every variant, take a sample's alleles as independent and weight the blocks, as `--as-is` does
     #[arg(skip)]
     pub as_is: bool,
 }
@@ -116,13 +117,14 @@ impl StatsParams {
         let mut calls =
             GroupCalls::new(&genotypes, members(&groups.labels, size), Sampling::of_alleles_if(self.as_is));
 
+        let jackknife = Jackknife::new(blocks, self.as_is);
         let rarefaction = Rarefaction::new(&calls, self.rarefy);
-        let diversity = diversity(&calls, &rarefaction, &blocks, progress);
-        let mut pairs = differentiation(&mut calls, &blocks, progress);
+        let diversity = diversity(&calls, &rarefaction, &jackknife, progress);
+        let mut pairs = differentiation(&mut calls, &jackknife, progress);
         let f2 = |(a, b)| if a == b { f32::NAN } else { pairs[place_of_pair(a, b)].f2 as f32 };
         let f2 = Array2::from_shape_fn((size, size), f2);
-        let mut admixture = admixture(&calls, &f2, self.all_triples_up_to, &blocks, progress);
-        let gene_flow = gene_flow(&calls, &f2, outgroups, self.all_triples_up_to, &blocks, progress);
+        let mut admixture = admixture(&calls, &f2, self.all_triples_up_to, &jackknife, progress);
+        let gene_flow = gene_flow(&calls, &f2, outgroups, self.all_triples_up_to, &jackknife, progress);
 
         // Fst and a target's f3 rest on a group's diversity. D and a source's f3 do not.
         let is_unknown = |group: usize| diversity[group].he.value.is_nan();
@@ -138,7 +140,7 @@ impl StatsParams {
             names: groups.names.clone(),
             variants: genotypes.variants().len(),
             blocking,
-            blocks: blocks.len(),
+            blocks: jackknife.blocks.len(),
             rarefied_to: rarefaction.alleles,
             diversity,
             pairs,

@@ -1,12 +1,10 @@
 //! Tests on three groups: f3 for admixture, and D for gene flow (Patterson et al. 2012).
 
-use std::ops::Range;
-
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{Estimate, GroupCalls, shortlist};
+use super::{Estimate, GroupCalls, estimate::Jackknife, shortlist};
 use crate::{
     Progress,
     kernel::stats::{abba_baba, f3},
@@ -83,16 +81,19 @@ pub(super) fn admixture(
     calls: &GroupCalls,
     f2: &Array2<f32>,
     max_groups: usize,
-    blocks: &[Range<usize>],
+    jackknife: &Jackknife,
     progress: &dyn Progress,
 ) -> Tests<Admixture> {
+    let blocks = &jackknife.blocks;
     let groups = Vec::from_iter(0..calls.groups());
     let triples =
         if groups.len() <= max_groups { all_triples(&groups).collect() } else { shortlist::mixtures(f2) };
     let triples: Vec<[u32; 3]> = triples.iter().map(|triple| triple.map(|group| group as u32)).collect();
     let mut tests = Tests { rows: Vec::with_capacity(triples.len()), possible: count_triples(groups.len()) };
     calls.sum(f3, &triples, blocks, progress, |triples, sums| {
-        for ((triple, f3), variants) in triples.iter().zip(sums.ratios(0, 1)).zip(sums.totals(1)) {
+        for ((triple, f3), variants) in
+            triples.iter().zip(jackknife.ratios(sums.of_term(0), sums.of_term(1))).zip(sums.totals(1))
+        {
             let (groups, variants) = (triple.map(|group| group as usize), variants as usize);
             let is_significant = is_significant(-f3.z(), blocks.len().min(variants), tests.possible);
             tests.rows.push(Admixture { groups, f3, variants, is_significant });
@@ -107,9 +108,10 @@ pub(super) fn gene_flow(
     f2: &Array2<f32>,
     outgroups: &[usize],
     max_groups: usize,
-    blocks: &[Range<usize>],
+    jackknife: &Jackknife,
     progress: &dyn Progress,
 ) -> Tests<GeneFlow> {
+    let blocks = &jackknife.blocks;
     let ingroups: Vec<usize> = (0..calls.groups()).filter(|group| !outgroups.contains(group)).collect();
     let mut tests = Tests { rows: Vec::new(), possible: outgroups.len() * count_triples(ingroups.len()) };
     for &outgroup in outgroups {
@@ -126,7 +128,11 @@ pub(super) fn gene_flow(
             blocks,
             progress,
             |quartets, sums| {
-                let (f4, d, variants) = (sums.ratios(0, 2), sums.ratios(0, 1), sums.totals(2));
+                let (f4, d, variants) = (
+                    jackknife.ratios(sums.of_term(0), sums.of_term(2)),
+                    jackknife.ratios(sums.of_term(0), sums.of_term(1)),
+                    sums.totals(2),
+                );
                 for (i, quartet) in quartets.iter().enumerate() {
                     let (groups @ [p1, p2, p3, _], variants) =
                         (quartet.map(|group| group as usize), variants[i] as usize);
