@@ -13,7 +13,8 @@ use serde_json::json;
 
 pub use self::{
     build::BuildTree,
-    inputs::{Measured, skip_if_too_large},
+    inputs::{Measured, groups, skip_if_too_large},
+    notes::BHATIA,
 };
 use self::{
     colours::ColourTrees,
