@@ -3,6 +3,7 @@
 pub mod axes;
 mod canvas;
 pub mod export;
+pub mod genome;
 pub mod grid;
 pub mod labels;
 pub mod legend;
