@@ -104,3 +104,10 @@ pub fn may_have_groups(path: &Path) -> bool {
     };
     samples.is_ok_and(|samples| samples.families.are_groups())
 }
+
+/// The `.bim` or `.map` of a PLINK fileset, which may hold a genetic map.
+pub fn own_map(path: &Path) -> Option<PathBuf> {
+    let Fileset { kind, mut files } = Fileset::of(path)?;
+    let is_pvar = files[1].file_name()?.to_string_lossy().contains(".pvar");
+    (kind != Kind::Eigenstrat && !is_pvar).then(|| files.swap_remove(1))
+}

@@ -24,7 +24,7 @@ mod vcf;
 
 use std::path::PathBuf;
 
-pub use fileset::{is_fileset, may_have_groups};
+pub use fileset::{is_fileset, may_have_groups, own_map};
 pub use options::ReadOptions;
 pub use recognise::holds_genotypes;
 pub use samples::read_list;
