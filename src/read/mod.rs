@@ -4,6 +4,7 @@ pub mod alignment;
 pub mod distances;
 mod foreign;
 pub mod format;
+pub mod genetic_map;
 pub mod genotypes;
 pub mod model;
 pub mod open;

@@ -57,6 +57,21 @@ macro_rules! damaged {
     )+};
 }
 damaged!(
-    vcf, bcf, plink, pgen, ped, raw, hapmap, dart, eigenstrat, table, market, sheet, distances, alignment,
-    model, plan
+    vcf,
+    bcf,
+    plink,
+    pgen,
+    ped,
+    raw,
+    hapmap,
+    dart,
+    eigenstrat,
+    table,
+    market,
+    sheet,
+    distances,
+    alignment,
+    model,
+    plan,
+    genetic_map
 );

@@ -123,3 +123,12 @@ pub fn plan(bytes: &[u8]) {
         plan.check().expect("a plan that was read is sound");
     }
 }
+
+pub fn genetic_map(bytes: &[u8]) {
+    with_files(&[("input", bytes)], |path| {
+        if let Ok(Some(map)) = read::genetic_map::read(&[path]) {
+            let centimorgans = [1, 1_500_000, 1 << 40].map(map.on("1"));
+            assert!(centimorgans.iter().all(|x| x.is_finite()) && centimorgans.is_sorted());
+        }
+    });
+}

@@ -1,0 +1,207 @@
+//! Dosages at neighbouring variants as a multivariate Gaussian, which allows for linkage without phase.
+
+use std::ops::Range;
+
+use super::{LANES, Lanes, look_up};
+use crate::kernel::{
+    Coding, Width,
+    simd::{Vector, keep_in_lanes, ln, unless_missing, vectorised},
+};
+
+/// The variants that one Gaussian scores.
+pub const BLOCK: usize = 16;
+/// The variants before them on which it conditions.
+pub const CONTEXT: usize = 32;
+/// Its dimensions.
+pub const SPAN: usize = CONTEXT + BLOCK;
+/// The passes of Gauss-Seidel that impute missing calls.
+const SWEEPS: usize = 2;
+
+/// A number for each variant of a span.
+pub type Row = Vector<f32, SPAN>;
+/// A number for each pair of them.
+pub type Matrix = [Row; SPAN];
+/// A batch's dosages at them; NaN where missing.
+pub type Block = [Lanes; SPAN];
+
+/// A Gaussian as a chain of regressions, each variant on those before it.
+pub struct Regression {
+    mean: Row,
+    /// Row `i` has the variance of residual `i` on the diagonal. To the left of it are the weights that,
+    /// with a weight of one for variant `i`, give that residual.
+    rows: Matrix,
+}
+
+impl Regression {
+    /// `covariance` must be positive definite.
+    pub fn new(width: Width, mean: Row, mut covariance: Matrix) -> Self {
+        eliminate(width, &mut covariance);
+        Self { mean, rows: covariance }
+    }
+}
+
+/// The sum of `weights[i] * values[i]`, for each of `values`.
+#[inline(always)]
+fn combine(weights: &Row, values: &[Lanes]) -> Lanes {
+    // Two sums, so that an addition need not wait for the one before.
+    let (mut even, mut odd) = (Lanes::default(), Lanes::default());
+    let (pairs, rest) = values.as_chunks::<2>();
+    for (values, weights) in pairs.iter().zip(weights.0.as_chunks::<2>().0) {
+        keep_in_lanes();
+        (even, odd) = (even + values[0] * weights[0], odd + values[1] * weights[1]);
+    }
+    if let [last] = rest {
+        even = even + *last * weights.0[values.len() - 1];
+    }
+    even + odd
+}
+
+/// 1 for a call and 0 for a missing one.
+#[inline(always)]
+fn called(dosages: Lanes) -> Lanes {
+    dosages.map(|dosage| unless_missing(dosage, 1.0))
+}
+
+/// The dosages less `mean`, and 0 where missing.
+#[inline(always)]
+fn centre(block: &Block, mean: &Row) -> Block {
+    let mut centred = *block;
+    for (dosages, mean) in centred.iter_mut().zip(mean.0) {
+        keep_in_lanes();
+        *dosages = dosages.map(|dosage| unless_missing(dosage, dosage - mean));
+    }
+    centred
+}
+
+vectorised! {
+    /// The dosages of packed calls.
+    pub fn unpack(calls: &[u64]) -> Block {
+        let mut block = [Lanes::default(); SPAN];
+        for (dosages, &word) in block.iter_mut().zip(calls) {
+            keep_in_lanes();
+            *dosages = look_up(word, Coding::PACKED_DOSAGES);
+        }
+        block
+    }
+
+    /// The mean and covariance of the samples whose `members` lane is 1, and not 0. There must be two.
+    /// A missing call is left out of the mean, and then taken to equal it.
+    pub fn moments(blocks: &[Block], members: &[Lanes]) -> (Row, Matrix) {
+        let mut mean = Row::default();
+        for (variant, mean) in mean.0.iter_mut().enumerate() {
+            let (mut sum, mut count) = (Lanes::default(), Lanes::default());
+            for (block, &members) in blocks.iter().zip(members) {
+                keep_in_lanes();
+                sum = sum + block[variant].zip(members, |dosage, member| unless_missing(dosage, dosage * member));
+                count = count + called(block[variant]) * members;
+            }
+            *mean = sum.sum() / count.sum().max(1.0);
+        }
+        // Each sample adds the outer product of its deviations.
+        let mut samples = Vec::with_capacity(blocks.len() * LANES);
+        for (block, members) in blocks.iter().zip(members) {
+            let centred = centre(block, &mean);
+            for lane in (0..LANES).filter(|&lane| members.0[lane] > 0.0) {
+                samples.push(Row::from_fn(|variant| centred[variant].0[lane]));
+            }
+        }
+        let mut covariance = [Row::default(); SPAN];
+        for (pair, rows) in covariance.as_chunks_mut::<2>().0.iter_mut().enumerate() {
+            let (mut even, mut odd) = (Row::default(), Row::default());
+            for sample in &samples {
+                keep_in_lanes();
+                (even, odd) = (even + *sample * sample.0[2 * pair], odd + *sample * sample.0[2 * pair + 1]);
+            }
+            let scale = 1.0 / (samples.len() - 1) as f32;
+            *rows = [even * scale, odd * scale];
+        }
+        (mean, covariance)
+    }
+
+    /// Gaussian elimination, which leaves each multiplier in the place that it clears.
+    fn eliminate(rows: &mut Matrix) {
+        for pivot in 0..SPAN {
+            let inverse = 1.0 / rows[pivot].0[pivot];
+            let mut row = rows[pivot];
+            row.0[pivot] += 1.0;
+            for below in &mut rows[pivot + 1..] {
+                keep_in_lanes();
+                *below = *below - row * (below.0[pivot] * inverse);
+            }
+        }
+    }
+
+    /// The inverse of the covariance.
+    pub fn precision(gaussian: &Regression) -> Matrix {
+        let mut inverse = [Row::default(); SPAN];
+        for (variant, row) in gaussian.rows.iter().enumerate() {
+            let mut weights = *row;
+            weights.0[variant..].fill(0.0);
+            weights.0[variant] = 1.0;
+            let scaled = weights * (1.0 / row.0[variant]);
+            for (sum, &weight) in inverse.iter_mut().zip(&weights.0[..=variant]) {
+                keep_in_lanes();
+                *sum = *sum + scaled * weight;
+            }
+        }
+        inverse
+    }
+
+    /// The block with each missing call moved towards its expectation, given the sample's other calls.
+    pub fn impute(block: &Block, mean: &Row, precision: &Matrix) -> Block {
+        let mut centred = centre(block, mean);
+        for _ in 0..SWEEPS {
+            for (variant, row) in precision.iter().enumerate() {
+                let missing = Lanes::splat(1.0) - called(block[variant]);
+                if Lanes::default().any_below(&missing) {
+                    centred[variant] = centred[variant] - missing * combine(row, &centred) * (1.0 / row.0[variant]);
+                }
+            }
+        }
+        for (dosages, mean) in centred.iter_mut().zip(mean.0) {
+            keep_in_lanes();
+            *dosages = *dosages + mean;
+        }
+        centred
+    }
+
+    /// The log density of the calls in each of `windows`, which are ranges of the block's last [`BLOCK`]
+    /// variants, given the calls before them. Each call adds `offset`.
+    ///
+    /// `filled` is `block` with nothing missing. A sample's covariance is `scale` times the Gaussian's.
+    pub fn log_densities(
+        gaussian: &Regression,
+        block: &Block,
+        filled: &Block,
+        scale: &Lanes,
+        offset: f32,
+        windows: &[Range<usize>],
+    ) -> Vec<Lanes> {
+        let centred = centre(filled, &gaussian.mean);
+        let (inverse_scale, constant) = (Lanes::splat(1.0) / *scale, scale.map(ln) - 2.0 * offset);
+        let mut densities = Vec::with_capacity(windows.len());
+        for window in windows {
+            let mut deviance = Lanes::default();
+            for variant in CONTEXT + window.start..CONTEXT + window.end {
+                let (row, variance) = (&gaussian.rows[variant], gaussian.rows[variant].0[variant]);
+                let residual = centred[variant] + combine(row, &centred[..variant]);
+                let term = residual.squared() * inverse_scale * (1.0 / variance) + constant + ln(variance);
+                deviance = deviance + term * called(block[variant]);
+            }
+            densities.push(deviance * -0.5);
+        }
+        densities
+    }
+
+    /// The sum of the matrices, each times its weight.
+    pub fn weighted_sum(terms: &[(f32, &Matrix)]) -> Matrix {
+        let mut sum = [Row::default(); SPAN];
+        for &(weight, matrix) in terms {
+            for (sum, row) in sum.iter_mut().zip(matrix) {
+                keep_in_lanes();
+                *sum = *sum + *row * weight;
+            }
+        }
+        sum
+    }
+}
