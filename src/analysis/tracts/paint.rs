@@ -20,6 +20,8 @@ use crate::{
 
 /// A tract with this probability or more counts as sure.
 const SURE: f64 = 0.9;
+/// Tracts cannot be seen if their mean length is under this share of the resolution.
+const BLURRED: f64 = 0.2;
 
 impl Taken for Painting {
     const NOUN: &str = "painted chromosomes";
@@ -116,8 +118,17 @@ impl Paint {
         if sure < 0.5 {
             context.warning("Most tracts are unsure, so look at their probabilities; more references or variants would help.");
         }
-        let dated = painting.groups.iter().zip(&painting.generations).filter(|(_, n)| n.is_finite());
-        let dates = some_of(dated.map(|(group, generations)| format!("{generations:.0} for {}", group.name)));
+        let groups = || painting.groups.iter().map(|group| &group.name).zip(&painting.generations);
+        let is_blurred = |generations: f64| 100.0 / generations < BLURRED * painting.resolution;
+        let blurred = some_of(groups().filter(|(_, n)| is_blurred(**n)).map(|(name, _)| name));
+        if !blurred.is_empty() {
+            context.warning(format!(
+                "Some groups show no tracts long enough to see: {blurred}. They descend from a source that is not \
+                 among those given, or mixed too long ago for these data."
+            ));
+        }
+        let dated = groups().filter(|(_, n)| n.is_finite() && !is_blurred(**n));
+        let dates = some_of(dated.map(|(name, generations)| format!("{generations:.0} for {name}")));
         if self.params.generations.is_none() && !dates.is_empty() {
             context
                 .decision(format!("The generations since admixture were fitted: {dates}."), "--generations");

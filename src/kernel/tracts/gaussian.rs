@@ -165,10 +165,11 @@ vectorised! {
         centred
     }
 
-    /// The log density of the calls in each of `windows`, which are ranges of the block's last [`BLOCK`]
-    /// variants, given the calls before them. Each call adds `offset`.
+    /// The log density of each of `windows`, which are ranges of the block's last [`BLOCK`] variants, given
+    /// the variants before it. Each variant adds `offset`.
     ///
-    /// `filled` is `block` with nothing missing. A sample's covariance is `scale` times the Gaussian's.
+    /// The density is that of `filled`, which is `block` with nothing missing, times the share of the window
+    /// that was called. A sample's covariance is `scale` times the Gaussian's.
     pub fn log_densities(
         gaussian: &Regression,
         block: &Block,
@@ -181,14 +182,14 @@ vectorised! {
         let (inverse_scale, constant) = (Lanes::splat(1.0) / *scale, scale.map(ln) - 2.0 * offset);
         let mut densities = Vec::with_capacity(windows.len());
         for window in windows {
-            let mut deviance = Lanes::default();
+            let (mut deviance, mut calls) = (Lanes::default(), Lanes::default());
             for variant in CONTEXT + window.start..CONTEXT + window.end {
                 let (row, variance) = (&gaussian.rows[variant], gaussian.rows[variant].0[variant]);
                 let residual = centred[variant] + combine(row, &centred[..variant]);
                 let term = residual.squared() * inverse_scale * (1.0 / variance) + constant + ln(variance);
-                deviance = deviance + term * called(block[variant]);
+                (deviance, calls) = (deviance + term, calls + called(block[variant]));
             }
-            densities.push(deviance * -0.5);
+            densities.push(deviance * calls * (-0.5 / window.len() as f32));
         }
         densities
     }

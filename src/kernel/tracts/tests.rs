@@ -168,8 +168,6 @@ fn gaussians_follow_their_formulas() {
         let found =
             log_densities(width, &gaussian, &holed, &block, &Lanes::splat(2.0), 0.1, &[0..5, 5..BLOCK]);
         assert!((f64::from(found[0].0[3]) - (32..37).map(density).sum::<f64>()).abs() < 1e-3);
-        assert!(
-            (f64::from(found[1].0[3]) - others[37..].iter().copied().map(density).sum::<f64>()).abs() < 1e-3
-        );
+        assert!((f64::from(found[1].0[3]) - (37..SPAN).map(density).sum::<f64>() * 10.0 / 11.0).abs() < 1e-3);
     }
 }

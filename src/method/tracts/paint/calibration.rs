@@ -17,7 +17,7 @@ use crate::{
         linalg::solve_positive,
         tracts::{Block, LANES, Lanes, SPAN},
     },
-    method::tracts::MAX_RESOLUTION,
+    method::tracts::{MAX_RESOLUTION, panel::Panel},
 };
 
 /// The most segments that are tested.
@@ -56,10 +56,13 @@ impl Calibration {
         let trials: Vec<Trial> =
             tested.enumerate().flat_map_iter(|(turn, segment)| test(references, segment, turn)).collect();
 
+        let fitted = regress(&trials, references.pairs.len());
+        let weight = fitted[0].clamp(0.01, 1.0);
         let density = markers.count() as f64 / markers.centimorgans;
         let different = references.pairs.iter().filter(|[a, b]| a != b);
-        let lengths = different
-            .map(|&pair| (TOLD_APART / (evidence(&trials, &references.pairs, pair) * density), pair));
+        let lengths = different.map(|&pair| {
+            (TOLD_APART / (weight * evidence(&trials, &references.pairs, pair) * density), pair)
+        });
         let (resolution, [a, b]) = lengths.max_by(|x, y| x.0.total_cmp(&y.0)).expect("there are two sources");
         if resolution > MAX_RESOLUTION {
             let needed = if resolution < markers.centimorgans {
@@ -74,27 +77,30 @@ impl Calibration {
                 names[a], names[b]
             )));
         }
-        let fitted = regress(&trials, references.pairs.len());
-        let weight = fitted[0].clamp(0.01, 1.0);
-        let offsets = fitted
-            .iter()
-            .skip(1)
-            .map(|offset| (offset / fitted[0].max(weight) / SEGMENT as f64) as f32)
-            .collect();
+        // The references that were held out are now put back, which lessens the noise that the offsets undo.
+        let kept = |panel: &Panel| 1.0 - held_out(panel) as f64 / panel.samples.len() as f64;
+        let scale =
+            references.panels.iter().map(kept).fold(1.0, f64::min) / fitted[0].max(weight) / SEGMENT as f64;
+        let offsets = fitted.iter().skip(1).map(|offset| (offset * scale) as f32).collect();
         Ok(Self { weight: weight as f32, offsets, resolution })
     }
+}
+
+/// How many of a source's references are held out at a time.
+fn held_out(source: &Panel) -> usize {
+    (source.samples.len() / 10).clamp(2, TRIALS)
 }
 
 /// Scores [`TRIALS`] samples of each state, made from references that the Gaussians leave out.
 /// Each `turn` holds out others.
 fn test(references: &References, segment: &Segment, turn: usize) -> Vec<Trial> {
-    let mut held_out = Vec::new();
+    let mut tested = Vec::new();
     let mut members = Vec::new();
     for panel in &references.panels {
-        let count = (panel.samples.len() / 10).clamp(2, TRIALS);
+        let count = held_out(panel);
         let held: Vec<usize> = (0..count).map(|index| (turn * count + index) % panel.samples.len()).collect();
         members.push(panel.lanes(0.0, |sample| f32::from(!held.contains(&sample))));
-        held_out.push(held);
+        tested.push(held);
     }
     let states = references.pairs.len();
     let new_trial =
@@ -109,7 +115,7 @@ fn test(references: &References, segment: &Segment, turn: usize) -> Vec<Trial> {
                 let [a, b] = references.pairs[trial.state];
                 scale.0[lane] += if a == b { references.inbreeding[a] } else { 0.0 };
                 for (source, index, weight) in parents([a, b], &references.inbreeding) {
-                    let sample = held_out[source][(lane + index) % held_out[source].len()];
+                    let sample = tested[source][(lane + index) % tested[source].len()];
                     add_sample(&mut dosages, lane, &block, source, sample, weight);
                 }
             }
@@ -155,21 +161,16 @@ fn add_sample(
     }
 }
 
-/// The log-odds that a variant gives, on average, on whether one chromosome comes from `a` or from `b`.
-///
-/// Unadmixed samples of the two lie d standard deviations apart in their log-likelihood ratio. One
-/// chromosome moves a sample half as far, and honest log-odds then average (d/2)²/2.
-fn evidence(trials: &[Trial], pairs: &[[usize; 2]], [a, b]: [usize; 2]) -> f64 {
-    let pure = [a, b].map(|source| pairs.partition_point(|&pair| pair < [source; 2]));
-    let of_state = |state: usize| trials.iter().filter(move |trial| trial.state == state);
-    let ratio = |trial: &Trial| trial.densities[pure[0]] - trial.densities[pure[1]];
-    let variants: f64 = of_state(pure[0]).map(|trial| trial.variants as f64).sum();
-    let [(mean_a, variance_a), (mean_b, variance_b)] = pure.map(|state| {
-        let mean = of_state(state).map(ratio).sum::<f64>() / variants;
-        let squares = of_state(state).map(|trial| (ratio(trial) - mean * trial.variants as f64).powi(2));
-        (mean, squares.sum::<f64>() / variants)
-    });
-    (mean_a - mean_b).max(0.0).powi(2) / variance_a.midpoint(variance_b).max(f64::MIN_POSITIVE) / 8.0
+/// The log density that a variant adds, on average, for one chromosome's true source against the other.
+/// That is a quarter of what it adds for both chromosomes together.
+fn evidence(trials: &[Trial], pairs: &[[usize; 2]], sources: [usize; 2]) -> f64 {
+    let [a, b] = sources.map(|source| pairs.partition_point(|&pair| pair < [source; 2]));
+    let (mut sum, mut variants) = (0.0, 0);
+    for trial in trials.iter().filter(|trial| [a, b].contains(&trial.state)) {
+        sum += trial.densities[trial.state] - trial.densities[a + b - trial.state];
+        variants += trial.variants;
+    }
+    (sum / variants as f64 / 4.0).max(0.0)
 }
 
 /// The weight, then each state's offset for a whole segment, by Newton's method.
