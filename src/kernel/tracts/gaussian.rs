@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use ndarray::{aview_mut2, aview1};
+
 use super::{LANES, Lanes, look_up};
 use crate::kernel::{
     Coding, Width,
+    linalg::product_into,
     simd::{Vector, keep_in_lanes, ln, unless_missing, vectorised},
 };
 
@@ -97,23 +100,22 @@ vectorised! {
             }
             *mean = sum.sum() / count.sum().max(1.0);
         }
-        // Each sample adds the outer product of its deviations.
-        let mut samples = Vec::with_capacity(blocks.len() * LANES);
-        for (block, members) in blocks.iter().zip(members) {
-            let centred = centre(block, &mean);
-            for lane in (0..LANES).filter(|&lane| members.0[lane] > 0.0) {
-                samples.push(Row::from_fn(|variant| centred[variant].0[lane]));
+        let mut deviations = Vec::with_capacity(SPAN * blocks.len());
+        for (variant, mean) in mean.0.into_iter().enumerate() {
+            for (block, &members) in blocks.iter().zip(members) {
+                keep_in_lanes();
+                deviations.push(block[variant].zip(members, |dosage, member| unless_missing(dosage, (dosage - mean) * member)).0);
             }
         }
+        let deviations = aview1(deviations.as_flattened()).into_shape_with_order((SPAN, blocks.len() * LANES));
+        let deviations = deviations.expect("each variant has a row");
+        let mut products = [[0.0; SPAN]; SPAN];
+        product_into(aview_mut2(&mut products), deviations, deviations.t());
+        let samples: f32 = members.iter().map(|members| members.sum()).sum();
         let mut covariance = [Row::default(); SPAN];
-        for (pair, rows) in covariance.as_chunks_mut::<2>().0.iter_mut().enumerate() {
-            let (mut even, mut odd) = (Row::default(), Row::default());
-            for sample in &samples {
-                keep_in_lanes();
-                (even, odd) = (even + *sample * sample.0[2 * pair], odd + *sample * sample.0[2 * pair + 1]);
-            }
-            let scale = 1.0 / (samples.len() - 1) as f32;
-            *rows = [even * scale, odd * scale];
+        for (row, products) in covariance.iter_mut().zip(products) {
+            keep_in_lanes();
+            *row = Vector(products) * (1.0 / (samples - 1.0));
         }
         (mean, covariance)
     }

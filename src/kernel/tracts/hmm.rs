@@ -29,12 +29,10 @@ pub trait Chain {
 fn normalise(values: &mut [Lanes]) -> Lanes {
     let mut total = values[0];
     for value in &values[1..] {
-        keep_in_lanes();
         total = total + *value;
     }
     let scale = Lanes::splat(1.0) / total;
     for value in values {
-        keep_in_lanes();
         *value = (*value * scale).max(Lanes::splat(MIN_SHARE));
     }
     total

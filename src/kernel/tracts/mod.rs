@@ -23,14 +23,15 @@ pub type Lanes = Vector<f32, LANES>;
 /// For each packed call of `word`, the one of `values` that its code indexes.
 #[inline(always)]
 fn look_up(word: u64, values: [f32; 4]) -> Lanes {
+    let [a, b, c, d] = [values[0].to_bits(), values[1].to_bits(), values[2].to_bits(), values[3].to_bits()];
     let mut out = Lanes::default();
-    for half in 0..2 {
+    for (half, out) in out.0.as_chunks_mut::<16>().0.iter_mut().enumerate() {
         let calls = (word >> (32 * half)) as u32;
-        for lane in 0..LANES / 2 {
-            let (low, high) = (calls & 1 << (2 * lane) != 0, calls & 2 << (2 * lane) != 0);
-            let (below, above) =
-                (if low { values[1] } else { values[0] }, if low { values[3] } else { values[2] });
-            out.0[half * LANES / 2 + lane] = if high { above } else { below };
+        for (lane, out) in out.iter_mut().enumerate() {
+            // Masks keep the lanes together, where an index or an `if` would take them apart.
+            let code = calls >> (2 * lane);
+            let (low, high) = ((code & 1).wrapping_neg(), (code >> 1 & 1).wrapping_neg());
+            *out = f32::from_bits(a ^ (a ^ b) & low ^ ((a ^ c) ^ (a ^ b ^ c ^ d) & low) & high);
         }
     }
     out

@@ -3,7 +3,7 @@
 //! A sample with one chromosome from each of two sources has the sum of their haplotypes' means and
 //! covariances. Both can be had from unphased references.
 
-use std::ops::Range;
+use std::{cell::OnceCell, ops::Range};
 
 use super::{
     calibration::Calibration,
@@ -17,7 +17,7 @@ use crate::{
             precision, to_likelihoods, unpack, weighted_sum,
         },
     },
-    method::tracts::panel::Panel,
+    method::tracts::panel::{Calls, Panel},
 };
 
 /// The weight of a source's own covariance. The rest goes to the mean of all the sources'.
@@ -48,7 +48,10 @@ struct Moments {
 }
 
 /// A panel's calls in a segment.
-struct SegmentCalls(Vec<Vec<u64>>);
+struct SegmentCalls {
+    batches: Vec<Vec<u64>>,
+    is_complete: bool,
+}
 
 impl SegmentCalls {
     fn read(panel: &Panel, segment: &Segment) -> Self {
@@ -59,12 +62,14 @@ impl SegmentCalls {
             padded[before..][..words.len()].copy_from_slice(&words);
             padded
         };
-        Self(panel.read(present.into_iter()).batches.into_iter().map(pad).collect())
+        let Calls { batches, counts } = panel.read(present.into_iter());
+        let is_complete = counts.iter().all(|counts| counts.called as usize == panel.samples.len());
+        Self { batches: batches.into_iter().map(pad).collect(), is_complete }
     }
 
     /// Each batch's dosages in one block and its context.
     fn dosages(&self, block: usize) -> impl Iterator<Item = Block> {
-        self.0.iter().map(move |words| unpack(Width::widest(), &words[block * BLOCK..][..SPAN]))
+        self.batches.iter().map(move |words| unpack(Width::widest(), &words[block * BLOCK..][..SPAN]))
     }
 }
 
@@ -72,9 +77,20 @@ impl SegmentCalls {
 pub(super) struct ReferenceBlock {
     /// For each source and batch, the dosages with none missing.
     pub filled: Vec<Vec<Block>>,
-    /// The mean and precision of all the sources together, by which any sample's missing calls are imputed.
-    /// That favours no source.
-    imputer: (Row, Matrix),
+    /// Made when a call is first found missing.
+    imputer: OnceCell<Imputer>,
+}
+
+/// The Gaussian of all the sources together. Calls that are imputed by it favour no source.
+struct Imputer {
+    mean: Row,
+    precision: Matrix,
+}
+
+impl Imputer {
+    fn fill(&self, dosages: &Block) -> Block {
+        impute(Width::widest(), dosages, &self.mean, &self.precision)
+    }
 }
 
 impl<'a> References<'a> {
@@ -96,15 +112,17 @@ impl<'a> References<'a> {
         (0..segment.blocks.len()).map(move |block| {
             let mut filled: Vec<Vec<Block>> =
                 calls.iter().map(|calls| calls.dosages(block).collect()).collect();
-            let imputer = self.imputer(&moments_of(&filled, &self.members));
-            for block in filled.iter_mut().flatten() {
-                *block = impute(Width::widest(), block, &imputer.0, &imputer.1);
+            let imputer = OnceCell::new();
+            if !calls.iter().all(|calls| calls.is_complete) {
+                let imputer = imputer.get_or_init(|| self.imputer(&filled));
+                filled.iter_mut().flatten().for_each(|dosages| *dosages = imputer.fill(dosages));
             }
             ReferenceBlock { filled, imputer }
         })
     }
 
-    fn imputer(&self, sources: &[Moments]) -> (Row, Matrix) {
+    fn imputer(&self, dosages: &[Vec<Block>]) -> Imputer {
+        let sources = moments_of(dosages, &self.members);
         let share = 1.0 / sources.len() as f32;
         let mean = sources.iter().fold(Row::default(), |sum, source| sum + source.mean * share);
         let terms: Vec<_> = sources.iter().map(|source| (share, &source.covariance)).collect();
@@ -113,7 +131,10 @@ impl<'a> References<'a> {
         for apart in sources.iter().map(|source| source.mean - mean) {
             covariance.iter_mut().zip(apart.0).for_each(|(row, by)| *row = *row + apart * (by * share / 2.0));
         }
-        (mean, precision(Width::widest(), &Regression::new(Width::widest(), mean, covariance)))
+        Imputer {
+            mean,
+            precision: precision(Width::widest(), &Regression::new(Width::widest(), mean, covariance)),
+        }
     }
 
     /// A weighted sum of covariances, tapered, with the ridge of so many `haplotypes`.
@@ -196,10 +217,11 @@ impl<'a> References<'a> {
         for (index, (block, windows)) in self.blocks(segment).zip(&segment.blocks).enumerate() {
             let gaussians = self.gaussians(&block, &self.members);
             for ((dosages, scale), out) in calls.dosages(index).zip(scales).zip(&mut batches) {
-                let filled = impute(Width::widest(), &dosages, &block.imputer.0, &block.imputer.1);
+                let imputer = || block.imputer.get_or_init(|| self.imputer(&block.filled));
+                let filled = if calls.is_complete { &dosages } else { &imputer().fill(&dosages) };
                 out.extend(self.log_densities(
                     &gaussians,
-                    [&dosages, &filled],
+                    [&dosages, filled],
                     scale,
                     &calibration.offsets,
                     windows,
