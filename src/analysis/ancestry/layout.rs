@@ -27,7 +27,7 @@ pub struct Block {
 
 impl Ancestries {
     /// The name and colour of each of the first `k` ancestries.
-    pub(super) fn levels(&self, k: usize) -> Vec<Level> {
+    pub(in crate::analysis) fn levels(&self, k: usize) -> Vec<Level> {
         let level = |ancestry: usize| {
             let color = COLORS.get(ancestry).map_or(palette::group_color(ancestry), |&color| Color(color));
             Level::new(self.sources.get(ancestry).unwrap_or(&Ancestry::column(ancestry)), color)

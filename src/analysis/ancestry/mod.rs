@@ -22,7 +22,10 @@ use super::{
 use crate::{
     Error, Result,
     data::{Ancestry, Archive, Figure, Genotypes, Space},
-    method::{ancestry::AncestryModel, embed::pca},
+    method::{
+        ancestry::{AncestryModel, AncestryParams},
+        embed::pca,
+    },
     pipeline::{Kind, Output, Plan, StageId, StageKind, Taken, View},
     read::format::Format,
     report::{Drawn, Headline, Panel, Study},
@@ -39,9 +42,9 @@ pub const ANALYSIS: Analysis = Analysis {
 /// Up to this K, the PCs that are written anyway are all that a start needs.
 const MAX_K_WITHOUT_SPARE_AXES: usize = 9;
 
-/// Adds the stage `ancestry` with its defaults. Other stages can take its result as an [`Ancestry`].
-pub fn add_to(plan: &mut Plan, source: &Source, axes: &Axes) -> StageId {
-    FitAncestry::default().add_to(plan, source, axes)
+/// Adds the stage `ancestry` with these parameters. Other stages can take its result as an [`Ancestry`].
+pub fn add_to(plan: &mut Plan, source: &Source, axes: &Axes, params: &AncestryParams) -> StageId {
+    FitAncestry { params: params.clone(), ..FitAncestry::default() }.add_to(plan, source, axes)
 }
 
 impl FitAncestry {
