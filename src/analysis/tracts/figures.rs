@@ -1,6 +1,9 @@
 //! Painted chromosomes, and the lengths of runs of homozygosity.
 
+use std::any::Any;
+
 use crate::{
+    analysis::ancestry::Ancestries,
     data::{Figure, wording::count},
     method::tracts::{paint::Painting, roh::Runs},
     report::{
@@ -86,12 +89,22 @@ pub fn chromosomes(stage: &str, painting: &Painting, study: &Study) -> Figure {
     Figure { leads: true, ..Figure::new(stage.to_owned(), "Painted chromosomes", &caption, canvas) }
 }
 
-/// The sources in the colours that their groups have in other figures.
+/// The sources in the colours that they have in other figures, as ancestries or as groups.
 fn source_levels(painting: &Painting, study: &Study) -> Vec<Level> {
-    let groups = study.groups().map(|groups| groups.levels).unwrap_or_default();
+    let ancestries =
+        study.results.drawn.iter().find_map(|&(_, drawn)| (drawn as &dyn Any).downcast_ref::<Ancestries>());
+    let mut known =
+        ancestries.map(|ancestries| ancestries.levels(painting.sources.len())).unwrap_or_default();
+    // Beyond the palette's end, two groups could share a colour.
+    known.extend(
+        study
+            .groups()
+            .map(|groups| groups.levels)
+            .filter(|levels| levels.len() <= palette::COLORS)
+            .unwrap_or_default(),
+    );
     let level = |(index, name): (usize, &String)| {
-        let known =
-            groups.iter().find(|level| level.label == *name).filter(|_| groups.len() <= palette::COLORS);
+        let known = known.iter().find(|level| level.label == *name);
         Level::new(name, known.map_or(palette::cluster_color(index), |level| level.color))
     };
     painting.sources.iter().enumerate().map(level).collect()

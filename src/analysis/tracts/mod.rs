@@ -10,11 +10,14 @@ use clap::Args;
 
 use self::{map::ReadMap, paint::Paint, roh::FindRuns};
 use super::{
+    ancestry,
     input::InputOptions,
+    pca::PcaOptions,
     recipe::{Analysis, Command, Ending, Recipe, Source},
 };
 use crate::{
     Error, Result,
+    method::ancestry::AncestryParams,
     pipeline::{Plan, StageId, StageKind},
     read::format::Format,
 };
@@ -50,11 +53,16 @@ impl MappedInput {
 }
 
 #[derive(Args, Clone, Debug)]
+#[command(mut_arg("ancestry-k", |flag| flag.short('k').conflicts_with("sources")))]
 pub struct PaintCommand {
     #[command(flatten)]
     stage: Paint,
     #[command(flatten)]
     input: MappedInput,
+    #[command(flatten)]
+    ancestry: AncestryParams,
+    #[command(flatten)]
+    pca: PcaOptions,
 }
 
 impl Recipe for PaintCommand {
@@ -64,7 +72,12 @@ impl Recipe for PaintCommand {
 
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
         let (source, map) = self.input.add_to(plan)?;
-        plan.add("tracts", self.stage.clone(), [source.data, map].into_iter().chain(source.sheet));
+        let mut inputs: Vec<StageId> = [source.data, map].into_iter().chain(source.sheet).collect();
+        if self.stage.sources.is_empty() {
+            let axes = self.pca.add_to(plan, &source)?;
+            inputs.push(ancestry::add_to(plan, &source, &axes, &self.ancestry));
+        }
+        plan.add("tracts", self.stage.clone(), inputs);
         Ok(())
     }
 }

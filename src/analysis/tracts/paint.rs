@@ -9,7 +9,7 @@ use super::{figures, map::lay_out, sources};
 use crate::{
     Result,
     data::{
-        Figure, GeneticMap, Genotypes, Sheet, Table,
+        Ancestry, Figure, GeneticMap, Genotypes, Sheet, Table,
         wording::{count, some_of},
     },
     method::tracts::paint::{PaintParams, Painting, Tract},
@@ -60,7 +60,7 @@ pub struct Paint {
 impl Stage for Paint {
     const KIND: &str = "paint";
     const ABOUT: &str = "Paint chromosomes by the source of each tract";
-    type Inputs<'a> = (&'a Genotypes, &'a GeneticMap, Option<&'a Sheet>);
+    type Inputs<'a> = (&'a Genotypes, &'a GeneticMap, Option<&'a Sheet>, Option<&'a Ancestry>);
     type Output = Painting;
 
     fn check(&self) -> Result<()> {
@@ -73,10 +73,28 @@ impl Stage for Paint {
         self.params.check()
     }
 
-    fn run(&self, (genotypes, map, sheet): Self::Inputs<'_>, context: &mut Context) -> Result<Painting> {
+    fn run(
+        &self,
+        (genotypes, map, sheet, ancestry): Self::Inputs<'_>,
+        context: &mut Context,
+    ) -> Result<Painting> {
         let samples = genotypes.samples();
         let layout = lay_out(genotypes, map, context)?;
-        let sources = sources::named(&self.sources, sheet, samples)?;
+        let sources = match ancestry.filter(|_| self.sources.is_empty()) {
+            Some(ancestry) => {
+                let sources = sources::unadmixed(ancestry, samples)?;
+                let sizes = some_of(
+                    sources.iter().map(|source| format!("{} for {}", source.samples.len(), source.name)),
+                );
+                let text = format!(
+                    "Samples with {} or more of one ancestry stand for it: {sizes}.",
+                    sources::MIN_PURITY
+                );
+                context.decision(text, "--sources, -k");
+                sources
+            }
+            None => sources::named(&self.sources, sheet, samples)?,
+        };
         let groups = sources::to_paint(&sources, sheet, samples);
         let painting = self.params.paint(genotypes, &layout, &sources, &groups, context.runtime)?;
 

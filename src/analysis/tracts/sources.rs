@@ -1,13 +1,45 @@
 //! Which samples stand for each source, and which are painted.
 
+use std::collections::HashMap;
+
 use crate::{
     Error, Result,
-    data::{Groups, Sheet, labels::members, wording::some_of},
-    method::tracts::paint::Members,
+    data::{Ancestry, Groups, Sheet, labels::members, wording::some_of},
+    method::tracts::paint::{MIN_REFERENCES, Members},
 };
 
 /// The name of the samples that have no group.
 const UNGROUPED: &str = "NA";
+
+/// A sample with this much of one ancestry can stand for it.
+pub const MIN_PURITY: f64 = 0.9;
+
+/// The nearly unadmixed samples of each ancestry, among the unrelated ones that it was fitted on.
+pub fn unadmixed(ancestry: &Ancestry, samples: &[String]) -> Result<Vec<Members>> {
+    let places: HashMap<&String, usize> = samples.iter().zip(0..).collect();
+    let source = |index: usize| {
+        let pure =
+            ancestry.fitted.iter().filter(|&&sample| ancestry.fractions[[sample, index]] >= MIN_PURITY);
+        let samples = pure.filter_map(|&sample| places.get(&ancestry.samples[sample]).copied()).collect();
+        Members { name: Ancestry::column(index), samples }
+    };
+    let sources: Vec<Members> = (0..ancestry.k()).map(source).collect();
+    let lacking = some_of(
+        sources.iter().filter(|source| source.samples.len() < MIN_REFERENCES).map(|source| &source.name),
+    );
+    if sources.len() < 2 {
+        let cause =
+            "the samples show one ancestry, so there are no sources to paint from; name some with --sources";
+        return Err(Error::Unsuitable(cause.into()));
+    } else if !lacking.is_empty() {
+        return Err(Error::Unsuitable(format!(
+            "of the {} ancestries, some have under {MIN_REFERENCES} nearly unadmixed samples to stand for them: {lacking}; \
+             ask for fewer with -k, or name the sources with --sources",
+            sources.len()
+        )));
+    }
+    Ok(sources)
+}
 
 /// The groups of the sheet that `names` asks for.
 pub fn named(names: &[String], sheet: Option<&Sheet>, samples: &[String]) -> Result<Vec<Members>> {

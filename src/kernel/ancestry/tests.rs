@@ -33,7 +33,8 @@ impl Case {
     /// The log-likelihood, each variant's sums and each sample's, a call at a time.
     fn plain(&self) -> (f64, Array2<f64>, Array2<f64>) {
         let ((samples, k), mut likelihood) = (self.fractions.dim(), 0.0);
-        let [mut by_variant, mut by_sample] = [VARIANTS, samples].map(|rows| Array2::zeros((rows, Derivatives::Full.columns(k))));
+        let [mut by_variant, mut by_sample] =
+            [VARIANTS, samples].map(|rows| Array2::zeros((rows, Derivatives::Full.columns(k))));
         for (variant, row) in self.rows.iter().enumerate() {
             let held_out: Vec<usize> = held_out_samples(variant, samples).collect();
             for sample in 0..samples {
@@ -42,11 +43,17 @@ impl Case {
                 if g.is_nan() || self.subset == other {
                     continue;
                 }
-                let (q, p) = (self.fractions.row(sample).mapv(f64::from), self.frequencies.row(variant).mapv(f64::from));
+                let (q, p) = (
+                    self.fractions.row(sample).mapv(f64::from),
+                    self.frequencies.row(variant).mapv(f64::from),
+                );
                 let h = q.dot(&p);
                 likelihood += g * h.ln() + (2.0 - g) * (1.0 - h).ln();
-                let (slope, curvature) = (g / h - (2.0 - g) / (1.0 - h), g / h.powi(2) + (2.0 - g) / (1.0 - h).powi(2));
-                for (mut sums, x) in [(by_variant.row_mut(variant), q), (by_sample.row_mut(sample), &p - p.sum() / k as f64)] {
+                let (slope, curvature) =
+                    (g / h - (2.0 - g) / (1.0 - h), g / h.powi(2) + (2.0 - g) / (1.0 - h).powi(2));
+                for (mut sums, x) in
+                    [(by_variant.row_mut(variant), q), (by_sample.row_mut(sample), &p - p.sum() / k as f64)]
+                {
                     let cells = (0..k).map(|a| (a, a)).chain(pairs(k)).map(|(a, b)| curvature * x[a] * x[b]);
                     sums += &x.iter().map(|x| slope * x).chain(cells).collect::<ndarray::Array1<f64>>();
                 }
@@ -56,11 +63,15 @@ impl Case {
     }
 
     fn vectorised(&self, width: Width, wanted: Derivatives) -> (f64, Array2<f32>, Array2<f32>) {
-        let ((samples, k), rows) = (self.fractions.dim(), self.rows.iter().map(|row| &row[..]).collect::<Vec<_>>());
-        let calls = CallRows { coding: self.coding, samples, subset: self.subset, first_variant: 0, rows: &rows };
+        let ((samples, k), rows) =
+            (self.fractions.dim(), self.rows.iter().map(|row| &row[..]).collect::<Vec<_>>());
+        let calls =
+            CallRows { coding: self.coding, samples, subset: self.subset, first_variant: 0, rows: &rows };
         let (q, p) = (Blocks::of(self.fractions.view()).lanes, Blocks::of(self.frequencies.view()).lanes);
-        let [mut by_variant, mut by_sample] = [VARIANTS, samples].map(|rows| Blocks::zeros(rows, wanted.columns(k)));
-        let likelihood = add_by_variant(width, calls, &p, &Factors::new(&q, k, wanted, false), &mut by_variant.lanes);
+        let [mut by_variant, mut by_sample] =
+            [VARIANTS, samples].map(|rows| Blocks::zeros(rows, wanted.columns(k)));
+        let likelihood =
+            add_by_variant(width, calls, &p, &Factors::new(&q, k, wanted, false), &mut by_variant.lanes);
         add_by_sample(width, &[calls], 0, &q, &Factors::new(&p, k, wanted, true), &mut by_sample.lanes);
         (likelihood, by_variant.matrix(), by_sample.matrix())
     }
@@ -68,16 +79,21 @@ impl Case {
 
 #[test]
 fn sums_match_a_plain_loop() {
-    let shapes = [(Subset::All, 7, 1), (Subset::Training, 300, 3), (Subset::HeldOut, 256, 4), (Subset::All, 577, 7)];
+    let shapes =
+        [(Subset::All, 7, 1), (Subset::Training, 300, 3), (Subset::HeldOut, 256, 4), (Subset::All, 577, 7)];
     for (subset, samples, k) in shapes {
         for coding in [Coding::Packed, Coding::Bytes] {
             let case = Case::new(coding, subset, samples, k);
             let plain = case.plain();
-            for (width, wanted) in Width::available().flat_map(|width| [(width, Derivatives::Diagonal), (width, Derivatives::Full)]) {
+            for (width, wanted) in Width::available()
+                .flat_map(|width| [(width, Derivatives::Diagonal), (width, Derivatives::Full)])
+            {
                 let found = case.vectorised(width, wanted);
                 assert!((found.0 / plain.0 - 1.0).abs() < 1e-6, "{coding:?} {width:?} K = {k}");
                 for (found, plain) in [(found.1, &plain.1), (found.2, &plain.2)] {
-                    let is_near = |(cell, &x): (_, &f32)| (f64::from(x) - plain[cell]).abs() < 1e-3 + 1e-4 * f64::abs(plain[cell]);
+                    let is_near = |(cell, &x): (_, &f32)| {
+                        (f64::from(x) - plain[cell]).abs() < 1e-3 + 1e-4 * f64::abs(plain[cell])
+                    };
                     assert!(found.indexed_iter().all(is_near), "{coding:?} {width:?} K = {k}");
                 }
             }

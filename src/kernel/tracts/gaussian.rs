@@ -76,6 +76,33 @@ fn centre(block: &Block, mean: &Row) -> Block {
     centred
 }
 
+/// Moves one of the block's own variants, in the lanes where it is `missing`, to its likeliest value under
+/// this Gaussian, and returns the precision of that value. The two give the density without the variant.
+/// That is exact unless a sample also lacks a variant that is linked to it.
+#[inline(always)]
+fn integrate_out(
+    gaussian: &Regression,
+    own: usize,
+    missing: Lanes,
+    precisions: &[f32; BLOCK],
+    residuals: &mut [Lanes; BLOCK],
+) -> f32 {
+    let weight =
+        |later: usize| if later == own { 1.0 } else { gaussian.rows[CONTEXT + later].0[CONTEXT + own] };
+    let (mut slope, mut curvature) = (Lanes::default(), 0.0);
+    for later in own..BLOCK {
+        keep_in_lanes();
+        slope = slope + residuals[later] * (weight(later) * precisions[later]);
+        curvature += weight(later) * weight(later) * precisions[later];
+    }
+    let step = slope * missing * (1.0 / curvature);
+    for (later, residual) in residuals.iter_mut().enumerate().skip(own) {
+        keep_in_lanes();
+        *residual = *residual - step * weight(later);
+    }
+    curvature
+}
+
 vectorised! {
     /// The dosages of packed calls.
     pub fn unpack(calls: &[u64]) -> Block {
@@ -167,11 +194,10 @@ vectorised! {
         centred
     }
 
-    /// The log density of each of `windows`, which are ranges of the block's last [`BLOCK`] variants, given
-    /// the variants before it. Each variant adds `offset`.
+    /// The log density of the calls in each of `windows`, which are ranges of the block's last [`BLOCK`]
+    /// variants, given the variants before them. Each call adds `offset`.
     ///
-    /// The density is that of `filled`, which is `block` with nothing missing, times the share of the window
-    /// that was called. A sample's covariance is `scale` times the Gaussian's.
+    /// `filled` is `block` with nothing missing. A sample's covariance is `scale` times the Gaussian's.
     pub fn log_densities(
         gaussian: &Regression,
         block: &Block,
@@ -180,18 +206,30 @@ vectorised! {
         offset: f32,
         windows: &[Range<usize>],
     ) -> Vec<Lanes> {
-        let centred = centre(filled, &gaussian.mean);
-        let (inverse_scale, constant) = (Lanes::splat(1.0) / *scale, scale.map(ln) - 2.0 * offset);
-        let mut densities = Vec::with_capacity(windows.len());
-        for window in windows {
-            let (mut deviance, mut calls) = (Lanes::default(), Lanes::default());
-            for variant in CONTEXT + window.start..CONTEXT + window.end {
-                let (row, variance) = (&gaussian.rows[variant], gaussian.rows[variant].0[variant]);
-                let residual = centred[variant] + combine(row, &centred[..variant]);
-                let term = residual.squared() * inverse_scale * (1.0 / variance) + constant + ln(variance);
-                (deviance, calls) = (deviance + term, calls + called(block[variant]));
+        let (rows, centred) = (&gaussian.rows, centre(filled, &gaussian.mean));
+        let (mut residuals, mut precisions) = ([Lanes::default(); BLOCK], [0.0; BLOCK]);
+        for (own, variant) in (CONTEXT..SPAN).enumerate() {
+            residuals[own] = centred[variant] + combine(&rows[variant], &centred[..variant]);
+            precisions[own] = 1.0 / rows[variant].0[variant];
+        }
+        // All of a variant's deviance but its squared residual.
+        let mut constants = [scale.map(ln) - 2.0 * offset; BLOCK];
+        for own in 0..BLOCK {
+            let is_called = called(block[CONTEXT + own]);
+            if is_called.any_below(&Lanes::splat(1.0)) {
+                let missing = Lanes::splat(1.0) - is_called;
+                let curvature = integrate_out(gaussian, own, missing, &precisions, &mut residuals);
+                constants[own] = constants[own] * is_called + missing * ln(curvature);
             }
-            densities.push(deviance * calls * (-0.5 / window.len() as f32));
+        }
+        let (inverse_scale, mut densities) = (Lanes::splat(1.0) / *scale, Vec::with_capacity(windows.len()));
+        for window in windows {
+            let mut deviance = Lanes::default();
+            for own in window.clone() {
+                keep_in_lanes();
+                deviance = deviance + residuals[own].squared() * inverse_scale * precisions[own] + constants[own] - ln(precisions[own]);
+            }
+            densities.push(deviance * -0.5);
         }
         densities
     }

@@ -1,6 +1,6 @@
 //! The forward, backward and Viterbi algorithms (Rabiner 1989), for a batch of samples at once.
 //!
-//! Probabilities are scaled at every step, so none underflows and only the likelihood needs a logarithm.
+//! Probabilities are scaled as they go, so none underflows and only the likelihood needs a logarithm.
 //! All is inlined into the vectorised functions of each model.
 
 use super::{LANES, Lanes};
@@ -8,6 +8,9 @@ use crate::kernel::simd::{Vector, keep_in_lanes, ln};
 
 /// No state falls below this share, which keeps products clear of the slow subnormal numbers.
 const MIN_SHARE: f32 = 1e-15;
+
+/// The steps between two scalings in Viterbi's algorithm, where a division would take most of the time.
+const VITERBI_SCALING: usize = 4;
 
 /// A state for each sample of a batch.
 pub type States = [u8; LANES];
@@ -20,7 +23,7 @@ pub trait Chain {
     /// Sets `out[from * states + to]` to the probability of that move into `step`.
     /// Before step 0, all states are equally likely.
     fn transitions(&self, step: usize, out: &mut [Lanes]);
-    /// Sets `out[state]` to the likelihood of what is seen at `step`.
+    /// Sets `out[state]` to the likelihood of what is seen at `step`, scaled so that the greatest is near one.
     fn emissions(&self, step: usize, out: &mut [Lanes]);
 }
 
@@ -29,10 +32,12 @@ pub trait Chain {
 fn normalise(values: &mut [Lanes]) -> Lanes {
     let mut total = values[0];
     for value in &values[1..] {
+        keep_in_lanes();
         total = total + *value;
     }
     let scale = Lanes::splat(1.0) / total;
     for value in values {
+        keep_in_lanes();
         *value = (*value * scale).max(Lanes::splat(MIN_SHARE));
     }
     total
@@ -112,8 +117,10 @@ pub fn viterbi(chain: &impl Chain) -> Vec<States> {
             }
             (next[to], origins[step * n + to]) = (next[to] * highest, origin);
         }
-        normalise(&mut next);
-        best.copy_from_slice(&next);
+        if step % VITERBI_SCALING == 0 {
+            normalise(&mut next);
+        }
+        std::mem::swap(&mut best, &mut next);
     }
     let (mut highest, mut states) = (best[0], [0; LANES]);
     for (state, &value) in best.iter().enumerate() {

@@ -162,12 +162,16 @@ fn gaussians_follow_their_formulas() {
         assert!((f64::from(filled[40].0[3] - mean.0[40]) - given(40, &others).0).abs() < 1e-4);
 
         let density = |variant: usize| {
-            let (mean, variance) = given(variant, &Vec::from_iter(0..variant));
+            let (mean, variance) =
+                given(variant, &others[..others.partition_point(|&other| other < variant)]);
             0.1 - 0.5 * ((centred[[3, variant]] - mean).powi(2) / (2.0 * variance) + (2.0 * variance).ln())
         };
+        let whole =
+            log_densities(width, &gaussian, &block, &block, &Lanes::splat(2.0), 0.1, &[0..5, 5..BLOCK]);
         let found =
-            log_densities(width, &gaussian, &holed, &block, &Lanes::splat(2.0), 0.1, &[0..5, 5..BLOCK]);
-        assert!((f64::from(found[0].0[3]) - (32..37).map(density).sum::<f64>()).abs() < 1e-3);
-        assert!((f64::from(found[1].0[3]) - (37..SPAN).map(density).sum::<f64>() * 10.0 / 11.0).abs() < 1e-3);
+            log_densities(width, &gaussian, &holed, &filled, &Lanes::splat(2.0), 0.1, &[0..5, 5..BLOCK]);
+        let expected: f64 = others[CONTEXT..].iter().copied().map(density).sum();
+        assert!((f64::from((found[0] + found[1]).0[3]) - expected).abs() < 1e-3);
+        assert!((f64::from(found[0].0[4] - whole[0].0[4])).abs() < 1e-4, "other samples are not touched");
     }
 }

@@ -72,8 +72,8 @@ impl Calibration {
             };
             return Err(Error::Unsuitable(format!(
                 "{} and {} are too close to tell apart with {density:.1} usable variants a centimorgan: on references \
-                 that were held out it takes {needed}, and tracts need {MAX_RESOLUTION} cM at most; join them as one \
-                 source, or add variants or references",
+                 that were held out it takes {needed}, and tracts need {MAX_RESOLUTION} cM at most; take fewer \
+                 sources, or add variants or references",
                 names[a], names[b]
             )));
         }
