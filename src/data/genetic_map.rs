@@ -19,7 +19,8 @@ pub type MapPoint = (u64, f64);
 pub struct GeneticMap {
     /// The centimorgans of a megabase beyond the points, and on contigs that have none.
     pub rate: f64,
-    contigs: BTreeMap<String, Vec<MapPoint>>,
+    /// `None` for a contig that is named but has no length.
+    contigs: BTreeMap<String, Option<Vec<MapPoint>>>,
 }
 
 impl GeneticMap {
@@ -33,12 +34,11 @@ impl GeneticMap {
     pub fn new(contigs: impl IntoIterator<Item = (String, Vec<MapPoint>)>) -> Option<Self> {
         let (mut map, mut bases, mut centimorgans) = (Self::even(0.0), 0.0, 0.0);
         for (name, points) in contigs {
-            if let [first, .., last] = points[..]
-                && last.1 > first.1
-            {
+            let (first, last) = points.first().copied().zip(points.last().copied()).unwrap_or_default();
+            if last.1 > first.1 {
                 (bases, centimorgans) = (bases + (last.0 - first.0) as f64, centimorgans + last.1 - first.1);
-                map.contigs.insert(without_chr(&name).to_owned(), points);
             }
+            map.contigs.insert(without_chr(&name).to_owned(), (last.1 > first.1).then_some(points));
         }
         map.rate = 1e6 * centimorgans / bases;
         map.rate.is_normal().then_some(map)
@@ -49,14 +49,23 @@ impl GeneticMap {
         self.contigs.is_empty()
     }
 
-    /// Whether it has points on this contig.
-    pub fn covers(&self, contig: &str) -> bool {
+    /// Whether it names this contig, with distances or without.
+    pub fn names(&self, contig: &str) -> bool {
         self.contigs.contains_key(without_chr(contig))
+    }
+
+    /// Whether it has distances on this contig.
+    pub fn covers(&self, contig: &str) -> bool {
+        self.points(contig).is_some()
+    }
+
+    fn points(&self, contig: &str) -> Option<&[MapPoint]> {
+        self.contigs.get(without_chr(contig))?.as_deref()
     }
 
     /// What gives the centimorgans at any position of a contig.
     pub fn on(&self, contig: &str) -> impl Fn(u64) -> f64 {
-        let points = self.contigs.get(without_chr(contig)).map_or(&[(0, 0.0)][..], Vec::as_slice);
+        let points = self.points(contig).unwrap_or(&[(0, 0.0)]);
         move |position| {
             let after = points.partition_point(|point| point.0 <= position);
             let (start, centimorgans) = points[after.saturating_sub(1)];

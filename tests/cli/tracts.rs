@@ -192,7 +192,7 @@ fn a_map_with_twice_the_distance_halves_the_generations() {
     for flags in [["--map", "plink.map"], ["--map", "1.txt"], ["--cm-per-mb", "2"]] {
         let messages = workspace.run(&[&PAINT[..], &flags].concat());
         assert!((2.0 * generations(&workspace) / without - 1.0).abs() < 0.06);
-        assert_eq!(messages.contains("The genetic map lacks chr2"), flags[1] == "1.txt");
+        assert_eq!(messages.contains("no distances on chr2"), flags[1] == "1.txt");
     }
 
     workspace.run(&["import", "in.vcf", "-o", "bed"]);

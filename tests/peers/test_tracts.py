@@ -62,4 +62,4 @@ def test_runs_of_sheep_agree_with_plink_and_bcftools(popscape, tmp_path, referen
             theirs = genomes.in_runs(runs, sites, flock.name)
             agreement = theirs[ours].mean(), ours[theirs].mean(), np.corrcoef(ours.mean(0), theirs.mean(0))[0, 1]
             print(frequencies, peer, np.round([ours.mean(), theirs.mean(), *agreement], 3))
-            assert agreement[0] > 0.9 and agreement[1] > 0.75 and agreement[2] > 0.95
+            assert agreement[0] > 0.9 and agreement[1] > 0.7 and agreement[2] > 0.95

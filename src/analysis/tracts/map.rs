@@ -102,14 +102,16 @@ pub fn lay_out(genotypes: &Genotypes, map: &GeneticMap, context: &mut Context) -
     let layout = Layout::new(genotypes.variants(), map)?;
     let names = || layout.contigs.iter().map(|contig| &contig.name);
     let unmapped: Vec<&String> = names().filter(|name| !map.is_even() && !map.covers(name)).collect();
-    if unmapped.len() == layout.contigs.len() {
+    if !map.is_even() && !names().any(|name| map.names(name)) {
         return Err(Error::Data(format!(
             "the genetic map has none of the genotypes' contigs, which are named {}; give both the same names",
             some_of(names())
         )));
     } else if !unmapped.is_empty() {
-        context
-            .warning(format!("The genetic map lacks {}; its mean rate was taken there.", some_of(unmapped)));
+        context.warning(format!(
+            "The genetic map has no distances on {}; its mean rate was taken there.",
+            some_of(unmapped)
+        ));
     }
     for (lost, reason) in
         [(layout.unplaced, "with no known place"), (layout.on_short_contigs, "on short contigs")]

@@ -140,9 +140,14 @@ impl Paint {
         let is_blurred = |generations: f64| 100.0 / generations < BLURRED * painting.resolution;
         let blurred = some_of(groups().filter(|(_, n)| is_blurred(**n)).map(|(name, _)| name));
         if !blurred.is_empty() {
+            let whose = if painting.groups.len() == 1 {
+                "The painted samples".into()
+            } else {
+                format!("Some groups ({blurred})")
+            };
             context.warning(format!(
-                "Some groups show no tracts long enough to see: {blurred}. They descend from a source that is not \
-                 among those given, or mixed too long ago for these data."
+                "{whose} show no tracts long enough to see. They descend from a source that is not among those \
+                 given, or mixed too long ago for these data."
             ));
         }
         let dated = groups().filter(|(_, n)| n.is_finite() && !is_blurred(**n));

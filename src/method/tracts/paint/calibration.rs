@@ -17,11 +17,14 @@ use crate::{
         linalg::solve_positive,
         tracts::{Block, LANES, Lanes, SPAN},
     },
-    method::tracts::{MAX_RESOLUTION, panel::Panel},
+    method::tracts::panel::Panel,
 };
 
-/// The most segments that are tested.
-const MAX_SEGMENTS: usize = 256;
+/// Sources are refused if it takes more centimorgans to tell them apart. Few tracts are so long after the
+/// first generations.
+const MAX_RESOLUTION: f64 = 30.0;
+/// The least and the most tests. In a small genome, a segment is tested again with other references.
+const TESTS: [usize; 2] = [72, 256];
 /// The test samples of each state in a segment, and the most references of a source that are held out.
 const TRIALS: usize = 8;
 /// The mean and spread of the prior on the weight. It decides where no test sample is ever mistaken.
@@ -52,9 +55,9 @@ struct Trial {
 impl Calibration {
     /// Refuses sources that cannot be told apart.
     pub fn fit(references: &References, markers: &Markers, names: &[String]) -> Result<Self> {
-        let tested = markers.segments.par_iter().step_by(markers.segments.len().div_ceil(MAX_SEGMENTS));
-        let trials: Vec<Trial> =
-            tested.enumerate().flat_map_iter(|(turn, segment)| test(references, segment, turn)).collect();
+        let (segments, tests) = (&markers.segments, markers.segments.len().clamp(TESTS[0], TESTS[1]));
+        let of_turn = |turn: usize| test(references, &segments[turn * segments.len() / tests], turn);
+        let trials: Vec<Trial> = (0..tests).into_par_iter().flat_map_iter(of_turn).collect();
 
         let fitted = regress(&trials, references.pairs.len());
         let weight = fitted[0].clamp(0.01, 1.0);

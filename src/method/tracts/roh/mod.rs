@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use self::model::{resolution, search};
 pub use self::populations::populations;
 use super::{
-    Layout, MAX_RESOLUTION,
+    Layout,
     layout::Site,
     panel::{Panel, done_with, require_diploids},
 };
@@ -25,6 +25,8 @@ use crate::{
 
 /// Fewer samples give no allele frequencies.
 const MIN_SAMPLES: usize = 4;
+/// The data are refused if only runs longer than this, in centimorgans, could be seen. Few are so long.
+const MAX_RESOLUTION: f64 = 20.0;
 /// By default no run crosses a gap longer than both a megabase and this many mean spacings.
 const GAP_SPACINGS: f64 = 10.0;
 
