@@ -61,7 +61,7 @@ class Mosaics:
         """Variants x mosaics: whether `tracts.tsv` is right, and the probability that it gives."""
         right, probability = np.zeros(self.truth.shape[:2], dtype=bool), np.zeros(self.truth.shape[:2])
         for tract in pd.read_csv(tracts, sep="\t").itertuples():
-            if (sample := int(tract.sample[1:])) < right.shape[1]:
+            if (sample := int(tract.sample[1:])) < self.truth.shape[1]:
                 span = slice(*np.searchsorted(self.block.positions, [tract.start, tract.end + 1]))
                 sources = sorted(map(SOURCES.index, (tract.source1, tract.source2)))
                 right[span, sample] = (self.truth[span, sample] == sources).all(axis=1)

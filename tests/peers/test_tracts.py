@@ -48,7 +48,9 @@ def test_runs_of_sheep_agree_with_plink_and_bcftools(popscape, tmp_path, referen
     shell(f"plink1.9 --bfile '{sheep}' --sheep --homozyg {sparse} --recode vcf-iid --out plink")
     rows = []
     for _, breed in flock.groupby("breed"):
-        found = shell(f"bcftools view -s {','.join(breed.name)} plink.vcf | bcftools roh -G30 -e - -M 1e-8 -Or -")
+        found = shell(
+            f"bcftools view -s {','.join(breed.name)} plink.vcf | bcftools roh -G30 -e - -M 1e-8 -Or -"
+        )
         rows += [line.split("\t")[1:5] for line in found.stdout.splitlines() if line.startswith("RG")]
     by_bcftools = pd.DataFrame(rows, columns=["sample", "contig", "start", "end"])
     by_bcftools = by_bcftools.astype(dict.fromkeys(["contig", "start", "end"], int))
@@ -60,6 +62,10 @@ def test_runs_of_sheep_agree_with_plink_and_bcftools(popscape, tmp_path, referen
         ours = genomes.in_runs(pd.read_csv(tmp_path / "out/roh.tsv", sep="\t"), sites, flock.name)
         for peer, runs in peers.items():
             theirs = genomes.in_runs(runs, sites, flock.name)
-            agreement = theirs[ours].mean(), ours[theirs].mean(), np.corrcoef(ours.mean(0), theirs.mean(0))[0, 1]
+            agreement = (
+                theirs[ours].mean(),
+                ours[theirs].mean(),
+                np.corrcoef(ours.mean(0), theirs.mean(0))[0, 1],
+            )
             print(frequencies, peer, np.round([ours.mean(), theirs.mean(), *agreement], 3))
             assert agreement[0] > 0.9 and agreement[1] > 0.7 and agreement[2] > 0.95
