@@ -5,6 +5,7 @@ pub mod distances;
 mod foreign;
 pub mod format;
 pub mod genes;
+pub mod genetic_map;
 pub mod genotypes;
 pub mod model;
 pub mod open;
