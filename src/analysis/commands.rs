@@ -62,7 +62,9 @@ impl Command {
             plan.add("samples", Samples {}, []);
         }
         refuse_misplaced(given, &plan)?;
-        CheckNames::add_to(&mut plan, given, self.name == RUN.name);
+        let planned = ALL.iter().flat_map(|analysis| analysis.columns).filter(|(stage, _)| plan.has(stage));
+        let columns: Vec<&str> = planned.flat_map(|(_, columns)| *columns).copied().collect();
+        CheckNames::add_to(&mut plan, given, &columns, self.name == RUN.name);
         Ok(plan)
     }
 }

@@ -20,6 +20,9 @@ pub struct Analysis {
     pub in_run: Option<RunPart>,
     /// Flags that make sense for one kind of input only.
     pub only_for: &'static [(Kind, Flags)],
+    /// The columns that it adds to `samples.tsv`, by the stages' names, so that a mistyped `--color-by` is
+    /// refused before the work. `#` stands for a number, and `*` for any text.
+    pub columns: &'static [(&'static str, &'static [&'static str])],
     /// Opens its part of a saved model, if the model has one.
     pub placer: fn(&Archive) -> Result<MaybePlacer>,
 }
@@ -27,7 +30,7 @@ pub struct Analysis {
 impl Analysis {
     /// Brings nothing; for `..Analysis::NONE`.
     pub const NONE: Self =
-        Self { stages: &[], commands: &[], in_run: None, only_for: &[], placer: |_| Ok(None) };
+        Self { stages: &[], commands: &[], in_run: None, only_for: &[], columns: &[], placer: |_| Ok(None) };
 }
 
 pub type MaybePlacer = Option<Box<dyn Placer>>;

@@ -22,6 +22,7 @@ mod plan_writer;
 mod publish;
 mod results;
 mod run;
+mod sources;
 mod stage;
 mod staging;
 
@@ -38,6 +39,7 @@ pub(crate) use self::{
     output::{Kind, Output, Taken, Value, View},
     plan::StageId,
     plan_writer::stage_reference,
+    sources::Sources,
     stage::{Stage, StageKind},
     staging::abandon_runs,
 };

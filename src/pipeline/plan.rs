@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::{Kind, Stage, StageKind, Taken, inputs::Number, stage::AnyStage};
+use super::{Kind, Sources, Stage, StageKind, Taken, inputs::Number, stage::AnyStage};
 use crate::{Error, Runtime};
 
 /// A stage's place in a [`Plan`].
@@ -137,7 +137,10 @@ impl Plan {
         }
         match slots.iter().zip(held).find(|(slot, held)| slot.number == Number::One && held.is_empty()) {
             Some((slot, _)) => Err(format!("stage `{}` needs {} as an input", step.name, slot)),
-            None => Ok(places),
+            None => {
+                let slots = places.iter().map(|&(slot, _)| slot).collect();
+                (step.kind.check_sources)(&Sources { steps: &self.steps, step, slots }).map(|()| places)
+            }
         }
     }
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Context, Given, Inputs, Kind, Output, Slot, Value};
+use super::{Context, Given, Inputs, Kind, Output, Slot, Sources, Value};
 use crate::{Error, Result};
 
 /// One step of an analysis. The implementing struct is the step's parameters.
@@ -27,6 +27,11 @@ pub trait Stage: clap::Args + Serialize + DeserializeOwned + Send + Sync + 'stat
 
     /// Checks the parameters, before any stage runs.
     fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Checks that its inputs belong together, before any stage runs.
+    fn check_sources(_: &Sources) -> std::result::Result<(), String> {
         Ok(())
     }
 
@@ -78,6 +83,7 @@ pub struct StageKind {
     pub(super) name: &'static str,
     pub(super) about: &'static str,
     pub(super) slots: fn() -> Vec<Slot>,
+    pub(super) check_sources: fn(&Sources) -> std::result::Result<(), String>,
     pub(super) output: Kind,
     pub(super) sums_up: bool,
     pub(super) depends_on_memory: bool,
@@ -95,6 +101,7 @@ impl StageKind {
             name: S::KIND,
             about: S::ABOUT,
             slots: S::Inputs::slots,
+            check_sources: S::check_sources,
             output: Kind::of::<S::Output>(),
             sums_up: S::SUMS_UP,
             depends_on_memory: S::DEPENDS_ON_MEMORY,

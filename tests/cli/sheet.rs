@@ -112,7 +112,7 @@ fn every_column_of_the_results_passes_the_early_check_of_names() {
             let plan = String::from_utf8(plan).unwrap();
             assert!(
                 plan.contains("[stages.figures]") && !plan.contains("[stages.names]"),
-                "RESULT_COLUMNS lacks {column}"
+                "no ANALYSIS.columns has {column}"
             );
         }
     }

@@ -37,6 +37,7 @@ pub const ANALYSIS: Analysis = Analysis {
     in_run: RunPart::of::<AncestryOptions>(),
     only_for: &[(Kind::of::<Genotypes>(), AncestryOptions::augment_args)],
     placer: |archive| Ok(AncestryModel::from_archive(archive)?.map(|model| Box::new(model) as _)),
+    columns: &[("ancestry", &["q#"])],
 };
 
 /// Up to this K, the PCs that are written anyway are all that a start needs.

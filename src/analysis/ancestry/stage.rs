@@ -3,11 +3,14 @@ use serde::{Deserialize, Serialize};
 use super::{Ancestries, figures, files, notes};
 use crate::{
     Error, Result,
-    analysis::{pca::Pcs, tree::skip_if_too_large},
+    analysis::{
+        tree::skip_if_too_large,
+        {pca::Pcs, recipe::Matrix},
+    },
     data::{Ancestry, Genotypes, Groups, Kinship, Sheet},
     method::ancestry::{AncestryModel, AncestryParams, Cohort, residual_correlations},
     params::{default_from_flags, require},
-    pipeline::{Context, Stage},
+    pipeline::{Context, Sources, Stage},
 };
 
 /// Estimates each sample's ancestry fractions.
@@ -41,6 +44,10 @@ impl Stage for FitAncestry {
             "given without a K or restarts: each group is an ancestry",
         )?;
         self.params.check()
+    }
+
+    fn check_sources(sources: &Sources) -> std::result::Result<(), String> {
+        sources.share::<Matrix>(0..2)
     }
 
     fn run(

@@ -28,6 +28,7 @@ pub const ANALYSIS: Analysis = Analysis {
     commands: &[Command::of::<ClusterCommand>()],
     in_run: RunPart::of::<ClusterOptions>(),
     placer: model::placer,
+    columns: &[("clusters", &["cluster", "cluster_probability", "coarse_cluster"])],
     ..Analysis::NONE
 };
 

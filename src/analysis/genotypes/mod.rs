@@ -52,6 +52,11 @@ pub const ANALYSIS: Analysis = Analysis {
     only_for: &[(Kind::of::<Genotypes>(), |flags| {
         PruneOptions::augment_args(GenotypeOptions::augment_args(flags))
     })],
+    columns: &[
+        ("read", &["fid"]),
+        ("filter", &["missing_rate", "heterozygosity"]),
+        ("relatives", &["inbreeding", "relatives", "family"]),
+    ],
     ..Analysis::NONE
 };
 

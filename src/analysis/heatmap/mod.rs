@@ -30,6 +30,7 @@ pub const ANALYSIS: Analysis = Analysis {
     commands: &[Command::of::<HeatmapCommand>()],
     in_run: RunPart::of::<HeatmapOptions>(),
     only_for: &[(Kind::of::<Features>(), HeatmapOptions::augment_args)],
+    columns: &[("heatmap", &["kmeans", "som"])],
     ..Analysis::NONE
 };
 

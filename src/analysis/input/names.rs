@@ -11,28 +11,6 @@ use crate::{
     report::{Styling, palette::levels},
 };
 
-/// The columns that stages add to `samples.tsv`, by the stages' names; `#` stands for a number.
-/// `tests/cli/sheet.rs` checks that none is lacking.
-const RESULT_COLUMNS: [(&str, &[&str]); 17] = [
-    ("samples", &["sample", "status"]),
-    ("read", &["fid"]),
-    ("filter", &["missing_rate", "heterozygosity"]),
-    ("relatives", &["inbreeding", "relatives", "family"]),
-    ("normalised", &["library_size", "size_factor", "tmm_factor"]),
-    ("outliers", &["isolation", "outlying"]),
-    ("pca", &["PC#"]),
-    ("vae", &["vae#"]),
-    ("tsne", &["tsne#"]),
-    ("clusters", &["cluster", "cluster_probability", "coarse_cluster"]),
-    ("ancestry", &["q#"]),
-    ("roh", &["f_roh"]),
-    ("heatmap", &["kmeans", "som"]),
-    ("tree-colors", &["nj_cluster", "upgma_cluster", "wpgma_cluster", "single_cluster", "complete_cluster"]),
-    ("tree-colors", &["centroid_cluster", "median_cluster", "ward_cluster", "diana_cluster"]),
-    ("projected", &["fid", "PC#", "vae#", "cluster", "cluster_probability", "outlier"]),
-    ("projected", &["group", "group_probability", "variants_used"]),
-];
-
 /// Refuses a name that the sheet and the input lack. A gene that colours the samples becomes a
 /// column of `samples.tsv`.
 #[derive(clap::Args, Serialize, Deserialize, Clone, Debug, Default, PartialEq)]
@@ -57,16 +35,17 @@ pub struct CheckNames {
 
 impl CheckNames {
     /// Adds the stage to a finished plan, if a flag gives a name that it can check.
-    /// Only in `run` is an outgroup sure to be samples or groups.
-    pub fn add_to(plan: &mut Plan, given: &ArgMatches, is_run: bool) {
+    /// `results` are the columns that its stages will add. Only in `run` is an outgroup sure to be samples or groups.
+    pub fn add_to(plan: &mut Plan, given: &ArgMatches, results: &[&str], is_run: bool) {
         let values = |id: &str| -> Vec<String> {
             given.try_get_many(id).into_iter().flatten().flatten().cloned().collect()
         };
-        let planned = RESULT_COLUMNS.iter().filter(|(stage, _)| plan.has(stage));
-        let results: Vec<&str> = planned.flat_map(|(_, columns)| *columns).copied().collect();
         let is_result = |name: &String| {
             let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+            let begins =
+                |column: &&str| column.strip_suffix('*').is_some_and(|start| name.starts_with(start));
             results.contains(&&*if stem == name { name.clone() } else { format!("{stem}#") })
+                || results.iter().any(begins)
         };
         let stage = Self {
             color_by: values("color_by").pop().filter(|name| !is_result(name)),

@@ -26,6 +26,10 @@ pub const ANALYSIS: Analysis = Analysis {
     stages: &[StageKind::of::<SaveModel>(), StageKind::of::<Project>()],
     commands: &[Command::of::<ProjectCommand>()],
     in_run: RunPart::of::<SaveModel>(),
+    columns: &[
+        ("projected", &["fid", "PC#", "vae#", "q#", "cluster", "cluster_probability", "outlier"]),
+        ("projected", &["group", "group_probability", "variants_used"]),
+    ],
     ..Analysis::NONE
 };
 

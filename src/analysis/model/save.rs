@@ -2,10 +2,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Result,
-    analysis::{pca::Pcs, recipe::ModelPart},
+    analysis::{pca::Pcs, recipe::ModelPart, vae::LatentSpace},
     data::{Archive, Embedding, Sheet},
     method::{embed::pca::PcaModel, project::ReferenceGroups},
-    pipeline::{Context, OneOfEach, Stage},
+    pipeline::{Context, OneOfEach, Sources, Stage},
     write,
 };
 
@@ -19,6 +19,11 @@ impl Stage for SaveModel {
     const SUMS_UP: bool = true;
     type Inputs<'a> = (Option<&'a Pcs>, OneOfEach<&'a dyn ModelPart>, Option<&'a Sheet>);
     type Output = ();
+
+    fn check_sources(sources: &Sources) -> std::result::Result<(), String> {
+        sources.share::<&Pcs>(0..2)?;
+        sources.share::<&LatentSpace>(0..2)
+    }
 
     fn run(&self, (pcs, OneOfEach(mut parts), sheet): Self::Inputs<'_>, context: &mut Context) -> Result<()> {
         let (mut archive, mut spaces) = (Archive::default(), Vec::new());

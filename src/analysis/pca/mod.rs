@@ -29,6 +29,7 @@ pub const ANALYSIS: Analysis = Analysis {
     stages: &[StageKind::of::<PrincipalComponents>(), StageKind::of::<Associate>()],
     commands: &[Command::of::<PcaCommand>()],
     in_run: RunPart::of::<PcaOptions>(),
+    columns: &[("pca", &["PC#"])],
     ..Analysis::NONE
 };
 

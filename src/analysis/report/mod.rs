@@ -19,6 +19,7 @@ use crate::{
 pub const ANALYSIS: Analysis = Analysis {
     stages: &[StageKind::of::<Samples>(), StageKind::of::<Figures>(), StageKind::of::<Report>()],
     in_run: RunPart::of::<FigureOptions>(),
+    columns: &[("samples", &["sample", "status"])],
     ..Analysis::NONE
 };
 

@@ -39,6 +39,10 @@ pub const ANALYSIS: Analysis = Analysis {
         TopGenes::augment_args(TableOptions::augment_args(flags))
             .args(["keep", "remove"].map(|id| clap::Arg::new(id).long(id)))
     })],
+    columns: &[
+        ("normalised", &["library_size", "size_factor", "tmm_factor"]),
+        ("outliers", &["isolation", "outlying"]),
+    ],
     ..Analysis::NONE
 };
 

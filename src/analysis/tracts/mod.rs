@@ -25,6 +25,7 @@ use crate::{
 pub const ANALYSIS: Analysis = Analysis {
     stages: &[StageKind::of::<ReadMap>(), StageKind::of::<Paint>(), StageKind::of::<FindRuns>()],
     commands: &[Command::of::<PaintCommand>(), Command::of::<RohCommand>()],
+    columns: &[("roh", &["f_roh", "roh_runs"]), ("tracts", &["source", "share_*"])],
     ..Analysis::NONE
 };
 

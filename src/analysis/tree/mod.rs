@@ -36,6 +36,13 @@ pub const ANALYSIS: Analysis = Analysis {
     ],
     commands: &[Command::of::<DistanceCommand>(), Command::of::<TreeCommand>()],
     in_run: RunPart::of::<TreeOptions>(),
+    columns: &[
+        (
+            "tree-colors",
+            &["nj_cluster", "upgma_cluster", "wpgma_cluster", "single_cluster", "complete_cluster"],
+        ),
+        ("tree-colors", &["centroid_cluster", "median_cluster", "ward_cluster", "diana_cluster"]),
+    ],
     ..Analysis::NONE
 };
 

@@ -23,6 +23,7 @@ use crate::{
 pub const ANALYSIS: Analysis = Analysis {
     stages: &[StageKind::of::<Tsne>()],
     commands: &[Command::of::<TsneCommand>()],
+    columns: &[("tsne", &["tsne#"])],
     ..Analysis::NONE
 };
 

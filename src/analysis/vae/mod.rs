@@ -32,6 +32,7 @@ pub const ANALYSIS: Analysis = Analysis {
     commands: &[Command::of::<VaeCommand>(), Command::of::<GenerateCommand>()],
     in_run: RunPart::of::<TrainVae>(),
     placer: model::placer,
+    columns: &[("vae", &["vae#"])],
     ..Analysis::NONE
 };
 

@@ -9,7 +9,7 @@ use crate::{
     data::{Kinship, Table},
     method::embed::vae::{self, Epoch, Job, Vae, VaeParams},
     params::default_from_flags,
-    pipeline::{Context, Stage},
+    pipeline::{Context, Sources, Stage},
 };
 
 /// Trains an autoencoder, and places the samples in its latent space.
@@ -39,6 +39,10 @@ impl Stage for TrainVae {
 
     fn files(&self) -> Vec<PathBuf> {
         self.held_out.iter().cloned().collect()
+    }
+
+    fn check_sources(sources: &Sources) -> std::result::Result<(), String> {
+        sources.share::<Matrix>(0..2)
     }
 
     fn run(&self, (matrix, pcs, kinship): Self::Inputs<'_>, context: &mut Context) -> Result<LatentSpace> {

@@ -60,14 +60,14 @@ impl Borders {
             is_new
         };
         let (steps, level): (Vec<_>, Vec<_>) =
-            self.pairs.iter().partition(|(_, border)| border.step.abs() >= enough);
-        for &(pair, _) in level.into_iter().take_while(|(_, border)| border.gap < enough) {
+            self.pairs.iter().copied().partition(|(_, border)| border.step.abs() >= enough);
+        for (pair, _) in level.into_iter().take_while(|(_, border)| border.gap < enough) {
             join(&mut sets, pair);
         }
         // A sparse group beside one dense group is its fringe. Between two, as hybrids are between
         // their species, it must not make them one, and so stays apart.
         loop {
-            let slopes = steps.iter().map(|&&([a, b], border)| {
+            let slopes = steps.iter().map(|&([a, b], border)| {
                 (if border.step > 0.0 { [a, b] } else { [b, a] }.map(|one| sets.find(one)), border.gap)
             });
             let slopes: Vec<_> = slopes.filter(|([low, high], _)| low != high).collect();

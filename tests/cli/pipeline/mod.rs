@@ -5,6 +5,7 @@ use crate::support::{Workspace, test_data};
 mod cache;
 #[cfg(target_os = "linux")]
 mod limits;
+mod mixed;
 mod outputs;
 mod plans;
 mod results;

@@ -64,7 +64,8 @@ struct Compact<'a> {
 
 /// Trains a compact model of each size, and gives the best.
 pub(super) fn fit(job: &Job, split: &Split, random: &Random) -> Result<Candidate> {
-    let pca = job.pca.ok_or_else(|| Error::Usage("the compact VAE needs PCs as an input".into()))?;
+    let pca =
+        job.pca.ok_or_else(|| Error::Unsuitable("the compact VAE needs PCs, and there are none".into()))?;
     let (for_network, for_linear) = (Axes::for_network(pca), Axes::for_linear(pca, job.params.latent_dim));
     let linear = || fit_on(for_linear, vec![LINEAR], job, pca, split, random);
     // Where the latent space has room for every real PC, a network could add only noise to them.
