@@ -83,7 +83,10 @@ def test_tetraploids_among_diploids(popscape, tmp_path):
     alleles = admixed(rng, np.repeat(truth, 2, axis=0), [0.1] * 3, 4000).reshape(4000, 120, 4)
     lines = [
         "##fileformat=VCFv4.2",
-        "\t".join(["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"] + simulate.sample_names(120)),
+        "\t".join(
+            ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"]
+            + simulate.sample_names(120)
+        ),
     ]
     for index, row in enumerate(alleles.astype(str)):
         calls = ("/".join(call[: 2 + 2 * (sample % 2)]) for sample, call in enumerate(row))
