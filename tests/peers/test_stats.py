@@ -96,7 +96,16 @@ def null_z(popscape, folder, blocks, *flags):
     simulate.write_bed(folder / "in", blocks)
     outgroups = ",".join(f"O{member}" for member in range(8))
     popscape(
-        "stats", "in.bed", "--samples", "sheet.tsv", "--outgroup", outgroups, "--no-figures", *flags, "-o", "out"
+        "stats",
+        "in.bed",
+        "--samples",
+        "sheet.tsv",
+        "--outgroup",
+        outgroups,
+        "--no-figures",
+        *flags,
+        "-o",
+        "out",
     )
     tests = pd.read_csv(folder / "out/d.tsv", sep="\t")
     return tests.z[tests.p1.str[0] == tests.p2.str[0]].to_numpy()
