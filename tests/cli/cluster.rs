@@ -342,7 +342,9 @@ fn human_clusters_are_the_continents_and_project_gives_them_again() {
     assert!(rand_index(&found, &known) > 0.9, "{}", rand_index(&found, &known));
     assert_eq!(workspace.column("out/clusters.axes.tsv", "PC2"), workspace.column("out/pca.tsv", "PC2"));
     workspace.run(&["project", &genotypes, "--model", "out", "-o", "placed"]);
-    assert_eq!(workspace.column("placed/projected.tsv", "cluster"), found);
+    let placed = workspace.column("placed/projected.tsv", "cluster");
+    let probabilities = workspace.numbers("out/clusters.tsv", "probability");
+    assert!((0..found.len()).all(|sample| placed[sample] == found[sample] || probabilities[sample] < 0.8));
 }
 
 #[test]

@@ -130,11 +130,11 @@ fn generations(workspace: &Workspace) -> f64 {
 }
 
 #[test]
-fn inbred_mosaics_are_painted() {
+fn inbred_mosaics_are_painted_and_not_dated() {
     let mut cohort = Cohort::admixed(0.2, true);
     let workspace = cohort.write(0.1);
     workspace.run(&PAINT);
-    assert!(cohort.accuracy(&workspace) > 0.95);
+    assert!(cohort.accuracy(&workspace) > 0.95 && generations(&workspace).is_nan());
 }
 
 #[test]

@@ -90,7 +90,10 @@ impl Division {
             _ => Borders::new(points, &labels, &partition.mixture.components),
         };
         let mut division = Self { axes: points.ncols(), partition, borders, clusters: Vec::new(), labels };
-        division.clusters = division.borders.joined(1.0, params.min_clusters().unwrap_or(components));
+        // Where a range of K ran out, a component may hold several groups, and so show no gap.
+        let ran_out = params.k.is_some_and(|range| range.most == components);
+        let min_clusters = params.min_clusters().filter(|_| !ran_out).unwrap_or(components);
+        division.clusters = division.borders.joined(1.0, min_clusters);
         Ok(division)
     }
 

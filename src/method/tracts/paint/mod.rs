@@ -28,6 +28,9 @@ use crate::{
     params::{default_from_flags, require},
 };
 
+/// The inbreeding of a source above which no date is given.
+const MAX_INBREEDING_TO_DATE: f32 = 0.5;
+
 /// Two references are held out to test a source, and three must remain.
 pub const MIN_REFERENCES: usize = 5;
 /// The time goes with the fourth power of the number of sources.
@@ -79,7 +82,8 @@ pub struct Painting {
     pub samples: Vec<String>,
     /// Their groups, as indexes into `samples`.
     pub groups: Vec<Members>,
-    /// Each group's generations since admixture; NaN where its samples are all but unadmixed.
+    /// Each group's generations since admixture; NaN where its samples are all but unadmixed, or the
+    /// references are inbred.
     pub generations: Vec<f64>,
     /// Samples × sources: the share of the painted bases.
     pub shares: Array2<f64>,
@@ -147,7 +151,11 @@ impl PaintParams {
 
         let mut mixture =
             Mixture::new(&targets, &groups, &markers.windows, &likelihoods, names.len(), &inbreeding);
-        let (shares, generations) = mixture.fit(self.generations, runtime.progress);
+        let (shares, mut generations) = mixture.fit(self.generations, runtime.progress);
+        // Inbred references make the model see switches that are not there, which would pass for age.
+        if self.generations.is_none() && markers.inbreeding.iter().any(|&f| f > MAX_INBREEDING_TO_DATE) {
+            generations.fill(f64::NAN);
+        }
         Ok(Painting {
             tracts: mixture.tracts(),
             sources: names,
