@@ -5,7 +5,7 @@ fn main() -> popscape::Result<()> {
     let runtime = popscape::Runtime::default();
     let data = popscape::prepare(&popscape::open(&paths, runtime)?, runtime)?;
     let pcs = popscape::pca(&data, &Default::default(), runtime)?;
-    let clusters = popscape::cluster(&pcs, &Default::default(), runtime)?;
+    let clusters = popscape::cluster(&data, &pcs, &Default::default(), runtime)?;
     for (sample, label) in clusters.samples.iter().zip(&clusters.labels) {
         println!("{sample}\t{}", label + 1);
     }

@@ -10,7 +10,7 @@
 //! let data = popscape::open(&["test-data/genotypes/kg500.vcf.gz"], runtime)?;
 //! let data = popscape::prepare(&data, runtime)?;
 //! let pcs = popscape::pca(&data, &Default::default(), runtime)?;
-//! let clusters = popscape::cluster(&pcs, &Default::default(), runtime)?;
+//! let clusters = popscape::cluster(&data, &pcs, &Default::default(), runtime)?;
 //! assert!(clusters.k >= 5);
 //! let tree = popscape::tree(&data, TreeMethod::Nj, &Default::default(), runtime)?;
 //! popscape::write::tree::newick::write(&mut std::io::stdout(), &tree)?;

@@ -97,8 +97,14 @@ pub fn vae(data: &Prepared, pcs: &Embedding, params: &VaeParams, runtime: Runtim
 }
 
 /// Clusters of the samples, on what [`pca`] or [`vae`] gave.
-pub fn cluster(on: &Embedding, params: &ClusterParams, runtime: Runtime) -> Result<Clustering> {
-    runtime.run(&Cluster { params: params.clone() }, (Coordinates::Embedding(on), None, None))
+pub fn cluster(
+    data: &Prepared,
+    on: &Embedding,
+    params: &ClusterParams,
+    runtime: Runtime,
+) -> Result<Clustering> {
+    let genotypes = if let Dataset::Genotypes(genotypes) = &data.selected { Some(genotypes) } else { None };
+    runtime.run(&Cluster { params: params.clone() }, (Coordinates::Embedding(on), genotypes, None))
 }
 
 /// A tree of the samples.

@@ -24,7 +24,7 @@ fn genotypes_and_tables_get_what_run_writes_with_the_same_seed() {
         assert_written(&space, "r/pca.tsv", "PC2", &pcs, 1);
         let latent = popscape::vae(&data, &pcs, &Default::default(), runtime).unwrap();
         assert_written(&space, "r/vae.tsv", "mean1", &latent, 0);
-        let clusters = popscape::cluster(&pcs, &Default::default(), runtime).unwrap();
+        let clusters = popscape::cluster(&data, &pcs, &Default::default(), runtime).unwrap();
         let labels: Vec<String> = clusters.labels.iter().map(|label| (label + 1).to_string()).collect();
         assert!(clusters.k > 1);
         assert_eq!(labels, space.column("r/clusters.tsv", "cluster"));

@@ -67,7 +67,7 @@ pub fn selection(stage: &str, candidates: &[Candidate]) -> Option<Figure> {
     if levels.len() > 1 {
         legend::list(&mut canvas, corner, 150.0, "covariance", &levels.iter().collect::<Vec<_>>(), Key::Line);
     }
-    let caption = "How well each K fits. The dashed line marks the one that was chosen, before any components were joined.";
+    let caption = "How well each K fits. The dashed line marks the one that was chosen, before any components were joined or divided.";
     Some(Figure::new(format!("{stage}.selection"), "Number of clusters", caption, canvas))
 }
 

@@ -20,6 +20,7 @@ use crate::{
     Error, Result,
     data::{Clustering, Figure},
     pipeline::{Output, Plan, StageId, StageKind, Taken, View},
+    read::format::Format,
     report::{Drawn, Headline, Study},
 };
 
@@ -74,22 +75,22 @@ pub enum On {
 }
 
 impl On {
-    /// Adds what leads up to the coordinates. Returns their stage.
+    /// Adds what leads up to the coordinates. Returns their stage, and the matrix behind any PCs.
     pub fn add_to(
         self,
         plan: &mut Plan,
         source: &Source,
         pca: &PcaOptions,
         vae: &TrainVae,
-    ) -> Result<StageId> {
+    ) -> Result<(StageId, Option<StageId>)> {
         if self == Self::Input {
             if !source.is_matrix() {
                 return Err(Error::Data("this needs genotypes or a table; try `popscape tree`".into()));
             }
-            return Ok(source.data);
+            return Ok((source.data, None));
         }
         let axes = pca.add_to(plan, source)?;
-        Ok(if self == Self::Vae { vae.add_to(plan, &axes) } else { axes.pca })
+        Ok((if self == Self::Vae { vae.add_to(plan, &axes) } else { axes.pca }, Some(axes.matrix)))
     }
 }
 
@@ -110,17 +111,20 @@ impl InRun for ClusterOptions {
         let mut stage = self.stage.clone();
         stage.params.stability.get_or_insert(RESAMPLES);
         let from = match self.on {
-            On::Pca => axes.pca,
-            On::Vae => vae.ok_or_else(|| Error::Usage("--cluster-on vae needs the VAE".into()))?,
-            On::Input => source.data,
+            On::Pca => (axes.pca, Some(axes.matrix)),
+            On::Vae => {
+                (vae.ok_or_else(|| Error::Usage("--cluster-on vae needs the VAE".into()))?, Some(axes.matrix))
+            }
+            On::Input => (source.data, None),
         };
         add(plan, source, stage, from);
         Ok(())
     }
 }
 
-fn add(plan: &mut Plan, source: &Source, stage: Cluster, points: StageId) {
-    plan.add("clusters", stage, [points].into_iter().chain(source.sheet));
+fn add(plan: &mut Plan, source: &Source, stage: Cluster, (points, matrix): (StageId, Option<StageId>)) {
+    let genotypes = matrix.filter(|_| source.format == Format::Genotypes);
+    plan.add("clusters", stage, [points].into_iter().chain(genotypes).chain(source.sheet));
 }
 
 #[derive(Args, Clone, Debug)]

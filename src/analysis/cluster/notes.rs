@@ -105,13 +105,22 @@ fn mixture(analysis: &Analysis, asked: &ClusterParams, context: &mut Context) {
         citations.push(TAILS);
     }
     context.method(text, &citations);
-    if analysis.clustering.k < chosen_k(analysis) {
-        let clusters = count(analysis.clustering.k, "cluster");
+    let undivided = analysis.parts.iter().filter(|part| part.is_none_or(|part| part == 0)).count();
+    if undivided < chosen_k(analysis) {
+        let clusters = count(undivided, "cluster");
         let joined = |by: &str| {
             format!("Components with no gap between them were joined{by}, which gives {clusters}.")
         };
         context.method(joined(" (Hennig 2010)"), &[JOINING]);
         context.decision(joined(""), "-k, --no-substructure");
+    }
+    if undivided < analysis.clustering.k {
+        let clusters = count(analysis.clustering.k, "cluster");
+        let sentence = format!(
+            "Clusters with a gap in the first PC of their own genotypes were divided, which gives {clusters}."
+        );
+        context.method(&sentence, &[]);
+        context.decision(sentence, "--no-substructure");
     }
 }
 

@@ -1,3 +1,5 @@
+use std::{borrow::Cow, collections::HashSet};
+
 use serde::{Deserialize, Serialize};
 
 use super::{figures, groups, model, notes, tables};
@@ -14,7 +16,8 @@ one_of! {
     pub enum Coordinates { Embedding(Embedding), Table(Features), Genotypes(Genotypes) }
 }
 
-/// Clusters the samples of an embedding or a table. A sheet is only compared with the result.
+/// Clusters the samples of an embedding or a table. Genotypes that come after an embedding are
+/// searched for populations within each cluster; a sheet is only compared with the result.
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Cluster {
@@ -27,7 +30,6 @@ default_from_flags!(Cluster);
 impl Stage for Cluster {
     const KIND: &str = "cluster";
     const ABOUT: &str = "Cluster the samples, and choose the number of clusters";
-    /// Saved plans name genotypes here, which are not read.
     type Inputs<'a> = (Coordinates<'a>, Option<&'a Genotypes>, Option<&'a Sheet>);
     type Output = Clustering;
 
@@ -35,10 +37,27 @@ impl Stage for Cluster {
         self.params.check()
     }
 
-    fn run(&self, (coordinates, _, sheet): Self::Inputs<'_>, context: &mut Context) -> Result<Clustering> {
+    fn run(
+        &self,
+        (coordinates, genotypes, sheet): Self::Inputs<'_>,
+        context: &mut Context,
+    ) -> Result<Clustering> {
         let points = coordinates.points(self.params.axes, context)?;
+        // The loci behind an axis that is left out must not divide the clusters either.
+        let genotypes = match (coordinates, genotypes) {
+            (Coordinates::Embedding(embedding), Some(genotypes)) => {
+                let regional: HashSet<&usize> = embedding.regional_features.iter().collect();
+                let others = (0..genotypes.variants().len()).filter(|variant| !regional.contains(variant));
+                Some(if regional.is_empty() {
+                    Cow::Borrowed(genotypes)
+                } else {
+                    Cow::Owned(genotypes.select_variants(&others.collect::<Vec<_>>()))
+                })
+            }
+            _ => None,
+        };
         let Runtime { seed, memory, progress } = context.runtime;
-        let analysis = self.params.cluster(&points, seed, memory, progress)?;
+        let analysis = self.params.cluster(&points, genotypes.as_deref(), seed, memory, progress)?;
         let clustering = &analysis.clustering;
         context.table("", &tables::memberships(clustering))?;
         context.table("selection", &tables::selection(&analysis.candidates))?;

@@ -85,5 +85,6 @@ pub(super) fn summary(analysis: &Analysis) -> Table {
         .numbers("silhouette", analysis.silhouettes.iter().copied())
         .numbers("stability", analysis.stability.clone().unwrap_or_else(|| vec![f64::NAN; *k]))
         .numbers("degrees_of_freedom", freedoms.map(|freedom| freedom.unwrap_or(f64::NAN)))
+        .text("local", analysis.parts.iter().map(Option::is_some))
         .counts("components", components().map(<[_]>::len))
 }

@@ -74,7 +74,7 @@ impl Recipe for TsneCommand {
 
     fn add_to(&self, plan: &mut Plan) -> Result<()> {
         let source = self.input.add_to(plan)?;
-        let points = self.on.add_to(plan, &source, &self.pca, &self.vae)?;
+        let (points, _) = self.on.add_to(plan, &source, &self.pca, &self.vae)?;
         plan.add("tsne", self.stage.clone(), [points]);
         Ok(())
     }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Memory, Progress, Result,
-    data::{Clustering, Gaussian, labels::largest_first, pick},
+    data::{Clustering, Gaussian, Genotypes, SpillPolicy, labels::largest_first, pick},
     kernel::cluster::Tiles,
 };
 
@@ -25,7 +25,7 @@ pub struct Analysis {
     pub clustering: Clustering,
     /// What assigns new points.
     pub model: ClusterModel,
-    /// The parameters with every choice filled in. Its `k` counts components.
+    /// The parameters with every choice filled in. Its `k` counts components, before any was divided.
     pub settled: ClusterParams,
     /// The divisions that were considered.
     pub candidates: Vec<Candidate>,
@@ -35,6 +35,8 @@ pub struct Analysis {
     pub converged: bool,
     /// The coarser levels at which the clusters form groups, from the coarsest.
     pub levels: Vec<Level>,
+    /// For a cluster that was told from others only on the PCs of their own genotypes, which of them it is.
+    pub parts: Vec<Option<usize>>,
     /// Each cluster's mean silhouette.
     pub silhouettes: Vec<f64>,
     /// Each cluster's mean Jaccard index under resampling, if that was asked for.
@@ -46,25 +48,37 @@ pub struct Analysis {
 }
 
 impl ClusterParams {
-    /// Clusters `points`.
+    /// Clusters `points`. With the `genotypes` of the same samples, and K left open, a mixture's clusters
+    /// are also searched for populations within them.
     pub fn cluster(
         &self,
         points: &Points,
+        genotypes: Option<&Genotypes>,
         seed: u64,
         memory: Memory,
         progress: &dyn Progress,
     ) -> Result<Analysis> {
         self.check()?;
         self.check_size(points, memory)?;
+        let is_searched = self.k.is_none() && self.min_clusters().is_some() && points.informative != Some(0);
+        let genotypes = genotypes.filter(|all| is_searched && all.samples() == points.samples);
         if points.fitted.len() < points.samples.len() {
-            return Ok(self.cluster(&points.fitted_only(), seed, memory, progress)?.with_placed(points));
+            let fitted = |all: &Genotypes| all.select_samples(&points.fitted, SpillPolicy::unlimited());
+            let genotypes = genotypes.filter(|all| !all.is_streamed()).map(fitted).transpose()?;
+            let analysis = self.cluster(&points.fitted_only(), genotypes.as_ref(), seed, memory, progress)?;
+            return Ok(analysis.with_placed(points));
         }
         let is_open = self.k.is_none() && self.method != Method::Dbscan;
         let k = if is_open && points.informative == Some(0) { Some(KRange::only(1)) } else { self.k };
         let params = Self { k, ..self.clone() };
-        let division = Division::best(&params, points, seed, progress)?;
+        let mut division = Division::best(&params, points, seed, progress)?;
         let points = &points.leading(division.axes);
-        let mut analysis = describe(division, points, &Clusterer::new(&params, points.values.view(), seed)?);
+        let parts = match genotypes {
+            Some(genotypes) => division.divide(points.values.view(), genotypes),
+            None => vec![None; division.k()],
+        };
+        let mut analysis =
+            describe(division, &parts, points, &Clusterer::new(&params, points.values.view(), seed)?);
         if let Some(resamples) =
             self.stability.filter(|&resamples| resamples > 0 && analysis.clustering.k > 1)
         {
@@ -106,7 +120,7 @@ impl Analysis {
     }
 }
 
-fn describe(division: Division, points: &Points, clusterer: &Clusterer) -> Analysis {
+fn describe(division: Division, parts: &[Option<usize>], points: &Points, clusterer: &Clusterer) -> Analysis {
     let (k, values) = (division.k(), points.values.view());
     let Division { partition, borders, clusters, .. } = division;
     let Partition { mixture, memberships, noise, converged, settled, tried } = partition;
@@ -135,7 +149,7 @@ fn describe(division: Division, points: &Points, clusterer: &Clusterer) -> Analy
     let (silhouettes, silhouette) = (distances.by_cluster(), distances.mean());
     let touching = borders.among(&clusters).filter(|(_, border)| border.gap < 1.0);
     let touching = touching.map(|(pair, _)| pair).collect();
-    let is_continuum = k > 1 && !borders.joined(1.0, 1).contains(&1);
+    let is_continuum = k > 1 && parts.iter().all(Option::is_none) && !borders.joined(1.0, 1).contains(&1);
     let sizes: Vec<usize> = members(&labels, k).iter().map(Vec::len).collect();
     let levels = if is_continuum { Vec::new() } else { distances.levels(model.means(), &sizes) };
     let clearer = levels.iter().filter(|level| level.silhouette > silhouette);
@@ -160,6 +174,7 @@ fn describe(division: Division, points: &Points, clusterer: &Clusterer) -> Analy
         compared,
         converged,
         levels,
+        parts: pick(parts, &order),
         silhouettes,
         stability: None,
         touching,

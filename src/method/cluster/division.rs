@@ -6,16 +6,17 @@
 
 use std::iter::successors;
 
-use ndarray::{ArrayView2, s};
+use ndarray::{ArrayView2, Axis, s};
 use rayon::prelude::*;
 
 use super::{
-    ClusterParams, Method, Points,
+    ClusterParams, Covariance, Method, Mixture, Points,
     join::Borders,
     partition::{Clusterer, Partition},
-    summary::{members, most_probable},
+    substructure::populations,
+    summary::{members, most_probable, rows_of},
 };
-use crate::{Progress, Result, Silent};
+use crate::{Progress, Result, Silent, data::Genotypes};
 
 /// Of many borders, one may pass by chance. So samples are divided at all only if some division
 /// holds with more than the usual evidence: by this share, times the log of the number of borders.
@@ -95,6 +96,49 @@ impl Division {
         let min_clusters = params.min_clusters().filter(|_| !ran_out).unwrap_or(components);
         division.clusters = division.borders.joined(1.0, min_clusters);
         Ok(division)
+    }
+
+    /// Divides each cluster of one component that holds several populations, as the PCs of its own
+    /// `genotypes` show. Returns which part of such a component each cluster is.
+    pub fn divide(&mut self, points: ArrayView2<f64>, genotypes: &Genotypes) -> Vec<Option<usize>> {
+        let groups = members(&self.labels, self.clusters.len());
+        let is_alone =
+            |&one: &usize| self.clusters.iter().filter(|&&other| other == self.clusters[one]).count() == 1;
+        let alone: Vec<usize> = (0..groups.len()).filter(is_alone).collect();
+        let found: Vec<_> = alone
+            .par_iter()
+            .with_max_len(1)
+            .map(|&one| (one, populations(genotypes, &groups[one])))
+            .collect();
+        let mut parts = vec![None; self.k()];
+        let Partition { mixture, memberships, settled, .. } = &mut self.partition;
+        for (whole, within) in found.into_iter().filter(|(_, within)| within.ncols() > 1) {
+            let rows = members(&most_probable(within.view()), within.ncols());
+            let covariance = settled.covariance.unwrap_or(Covariance::Diagonal);
+            let gaussians = Mixture::of_groups(rows_of(points, &groups[whole]).view(), &rows, covariance);
+            // Samples of other components have no place on this one's own PCs.
+            let mut shares = gaussians.responsibilities(points);
+            groups[whole]
+                .iter()
+                .zip(within.rows())
+                .for_each(|(&sample, row)| shares.row_mut(sample).assign(&row));
+            shares *= &memberships.column(whole).insert_axis(Axis(1));
+            let weight = mixture.components[whole].weight;
+            // The first part takes the whole's place, so that the borders keep their numbers.
+            for (part, mut component) in gaussians.components.into_iter().enumerate() {
+                component.weight *= weight;
+                if part == 0 {
+                    (mixture.components[whole], parts[self.clusters[whole]]) = (component, Some(0));
+                    memberships.column_mut(whole).assign(&shares.column(0));
+                } else {
+                    mixture.components.push(component);
+                    memberships.push_column(shares.column(part)).expect("one share a sample");
+                    self.clusters.push(parts.len());
+                    parts.push(Some(part));
+                }
+            }
+        }
+        parts
     }
 
     pub fn k(&self) -> usize {

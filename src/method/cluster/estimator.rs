@@ -24,7 +24,7 @@ impl<D: Data<Elem = f64>, T> Fit<ArrayBase<D, Ix2>, T, linfa::Error> for Estimat
     fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<ClusterModel, linfa::Error> {
         let points = Points::of_matrix(dataset.records.view());
         let Runtime { seed, memory, progress } = self.runtime;
-        let analysis = points.and_then(|points| self.params.cluster(&points, seed, memory, progress));
+        let analysis = points.and_then(|points| self.params.cluster(&points, None, seed, memory, progress));
         analysis.map(|analysis| analysis.model).map_err(|error| linfa::Error::Parameters(error.to_string()))
     }
 }

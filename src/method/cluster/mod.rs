@@ -33,6 +33,7 @@ mod partition;
 mod points;
 mod silhouette;
 mod stability;
+mod substructure;
 mod summary;
 
 use rand::SeedableRng;

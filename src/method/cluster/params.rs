@@ -165,7 +165,7 @@ pub struct ClusterParams {
     /// The most samples on which K is chosen; the chosen clusters are then fitted to all
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     pub search_samples: usize,
-    /// Take each of the mixture's components as a cluster, even where no gap separates them
+    /// Keep the mixture's components as they are: join none that lack a gap, and divide none on its own PCs
     #[arg(long)]
     pub no_substructure: bool,
     /// The radius of a neighbourhood in DBSCAN [default: chosen from the distances to neighbours]

@@ -39,10 +39,14 @@ fn jaccards(analysis: &Analysis, points: &Points, seed: u64) -> Vec<Option<f64>>
     // A resample that cannot be clustered has found none of the clusters.
     let Ok(mut found) = Division::new(&params, values.view(), PAIR, seed, &Silent) else {
         return vec![Some(0.0); k];
-    };
+    }; // Like the other axes, a component's own PCs are held fixed.
+    let parts: Vec<usize> = analysis.parts.iter().map(|part| part.unwrap_or(0)).collect();
+    let most_parts = parts.iter().max().map_or(1, |last| last + 1);
     if k < analysis.model.mixture.k() {
-        found.clusters = found.borders.joined(1.0, k);
+        found.clusters = found.borders.joined(1.0, parts.iter().filter(|&&part| part == 0).count());
     }
-    let pairs = rows.iter().map(|&row| analysis.clustering.labels[row]).zip(found.labels());
-    CrossTable::new((k, found.k()), pairs).best_jaccards()
+    let clusters = rows.iter().map(|&row| analysis.clustering.labels[row]);
+    let pairs =
+        clusters.zip(found.labels()).map(|(cluster, label)| (cluster, label * most_parts + parts[cluster]));
+    CrossTable::new((k, found.k() * most_parts), pairs).best_jaccards()
 }
