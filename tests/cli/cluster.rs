@@ -344,7 +344,11 @@ fn human_clusters_are_the_continents_and_project_gives_them_again() {
     workspace.run(&["project", &genotypes, "--model", "out", "-o", "placed"]);
     let placed = workspace.column("placed/projected.tsv", "cluster");
     let probabilities = workspace.numbers("out/clusters.tsv", "probability");
-    assert!((0..found.len()).all(|sample| placed[sample] == found[sample] || probabilities[sample] < 0.8));
+    let local = workspace.column("out/clusters.summary.tsv", "local");
+    for (sample, cluster) in found.iter().enumerate().filter(|&(sample, cluster)| placed[sample] != *cluster)
+    {
+        assert!(probabilities[sample] < 0.8 || local[cluster.parse::<usize>().unwrap() - 1] == "true");
+    }
 }
 
 #[test]

@@ -17,6 +17,8 @@ use crate::{
 const SIZES: Range<usize> = 20..1001;
 /// The most calls read for one cluster. Power grows with their number, as does the cost.
 const MAX_CALLS: usize = 10_000_000;
+/// Every cluster is examined, so a gap takes this many times the usual evidence.
+const MIN_GAP: f64 = 1.2;
 /// Standard errors by which each end of the genome must confirm the axis that the other gives.
 const CONFIRMATION: f64 = 4.0;
 
@@ -104,7 +106,7 @@ fn sides(positions: ArrayView1<f64>) -> Option<Array1<f64>> {
         ((n - below) / below).ln() + (means[1] - means[0]) * (x - (means[0] + means[1]) / 2.0) / variance
     };
     let line = ndarray::aview1(&sorted).insert_axis(Axis(1));
-    let has_gap = Border::between(line.split_at(Axis(0), cut).into()).gap >= 1.0;
+    let has_gap = Border::between(line.split_at(Axis(0), cut).into()).gap >= MIN_GAP;
     has_gap.then(|| positions.mapv(|x| 1.0 / (1.0 + (-log_odds(x)).exp())))
 }
 
