@@ -108,7 +108,7 @@ impl Division {
         let found: Vec<_> = alone
             .par_iter()
             .with_max_len(1)
-            .map(|&one| (one, populations(genotypes, &groups[one])))
+            .map(|&one| (one, populations(genotypes, points, &groups[one])))
             .collect();
         let mut parts = vec![None; self.k()];
         let Partition { mixture, memberships, settled, .. } = &mut self.partition;

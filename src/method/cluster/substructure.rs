@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayViewMut1, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, s};
 use rayon::prelude::*;
 
 use super::border::Border;
@@ -17,19 +17,19 @@ use crate::{
 const SIZES: Range<usize> = 20..1001;
 /// The most calls read for one cluster. Power grows with their number, as does the cost.
 const MAX_CALLS: usize = 10_000_000;
-/// Every cluster is examined, so a gap takes this many times the usual evidence.
-const MIN_GAP: f64 = 1.2;
+/// A first PC that follows a clustered axis this closely shows nothing that the mixture did not see.
+const MAX_CORRELATION: f64 = 0.9;
 /// Standard errors by which each end of the genome must confirm the axis that the other gives.
 const CONFIRMATION: f64 = 4.0;
 
 /// Some samples × the populations found among them: the probability of membership. One column if
-/// they are all one.
-pub(super) fn populations(genotypes: &Genotypes, samples: &[usize]) -> Array2<f64> {
-    let division = SIZES.contains(&samples.len()).then(|| division(genotypes, samples)).flatten();
+/// they are all one. `points` has every sample on the axes that were clustered.
+pub(super) fn populations(genotypes: &Genotypes, points: ArrayView2<f64>, samples: &[usize]) -> Array2<f64> {
+    let division = SIZES.contains(&samples.len()).then(|| division(genotypes, points, samples)).flatten();
     let Some(upper) = division else { return Array2::ones((samples.len(), 1)) };
     let side = |is_upper: bool| {
         let rows: Vec<usize> = (0..samples.len()).filter(|&row| (upper[row] > 0.5) == is_upper).collect();
-        let within = populations(genotypes, &pick(samples, &rows));
+        let within = populations(genotypes, points, &pick(samples, &rows));
         let shares = within.sum_axis(Axis(0)) / rows.len() as f64;
         let mut memberships = Array2::from_shape_fn((samples.len(), shares.len()), |(_, part)| shares[part]);
         rows.iter().zip(within.rows()).for_each(|(&row, within)| memberships.row_mut(row).assign(&within));
@@ -47,10 +47,17 @@ fn parts_of_genome(genotypes: &Genotypes, samples: usize) -> [Vec<usize>; 3] {
 }
 
 /// Each sample's probability of lying on the upper side of a gap in the first PC, if there is one.
-fn division(genotypes: &Genotypes, samples: &[usize]) -> Option<Array1<f64>> {
+fn division(genotypes: &Genotypes, points: ArrayView2<f64>, samples: &[usize]) -> Option<Array1<f64>> {
     let parts = parts_of_genome(genotypes, samples.len());
     let sums: Vec<_> = parts.par_iter().map(|part| products(genotypes, samples, part)).collect();
     let axis = Relationships::new(&(&sums[0] + &sums[1] + &sums[2]))?.first_axis();
+    let is_followed = |clustered: ArrayView1<f64>| {
+        let offsets = &clustered - clustered.sum() / samples.len() as f64;
+        offsets.dot(&axis).abs() > MAX_CORRELATION * offsets.dot(&offsets).sqrt()
+    };
+    if points.select(Axis(0), samples).columns().into_iter().any(is_followed) {
+        return None;
+    }
     let upper = sides(axis.view())?;
     // An inversion or a long haplotype divides samples just as sharply, but in one place only.
     let (first, last) = (Relationships::new(&sums[0])?, Relationships::new(&sums[2])?);
@@ -106,7 +113,7 @@ fn sides(positions: ArrayView1<f64>) -> Option<Array1<f64>> {
         ((n - below) / below).ln() + (means[1] - means[0]) * (x - (means[0] + means[1]) / 2.0) / variance
     };
     let line = ndarray::aview1(&sorted).insert_axis(Axis(1));
-    let has_gap = Border::between(line.split_at(Axis(0), cut).into()).gap >= MIN_GAP;
+    let has_gap = Border::between(line.split_at(Axis(0), cut).into()).gap >= 1.0;
     has_gap.then(|| positions.mapv(|x| 1.0 / (1.0 + (-log_odds(x)).exp())))
 }
 
